@@ -1,0 +1,29 @@
+// Builds the one bundle that the plugin and the installed command share: `node scripts/bundle.ts [FOLDER]`.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+
+export async function bundle(outdir: string): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
+  await build({
+    absWorkingDir: root,
+    entryPoints: ["src/cli/main.ts"],
+    outdir,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    // Each command loads only the chunks that it needs.
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node24",
+    minify: true,
+    preserveSymlinks: true,
+    external: ["bufferutil", "utf-8-validate", "pg-native"],
+    banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    logLevel: "warning",
+  });
+}
+
+if (import.meta.main) await bundle(process.argv[2] ?? join(root, "plugin/dist"));

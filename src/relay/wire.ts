@@ -1,0 +1,106 @@
+// What a client and a relay say to each other. Control messages are JSON text frames; entries are binary frames.
+import * as z from "zod";
+
+export const WIRE_PROTOCOL = "seshi-relay";
+export const WIRE_VERSION = 1;
+export const MAX_BLOB_BYTES = 10 * 1024 * 1024;
+
+const position = z.int().min(0).max(0xffffffff);
+
+/** A room has two seats: 0 is the starter's and 1 the joiner's. */
+const seat = z.literal([0, 1]);
+export type Seat = z.infer<typeof seat>;
+
+const refusalCode = z.enum([
+  "version",
+  "malformed",
+  "proof",
+  "token",
+  "unknown",
+  "expired",
+  "taken",
+  "full",
+  "limit",
+  "unavailable",
+]);
+export type RefusalCode = z.infer<typeof refusalCode>;
+
+const opening = {
+  version: z.int(),
+  /** How many entries the client holds. The relay resends the last one that both hold, so heads can be compared. */
+  have: position,
+  token: z.string().max(512).optional(),
+};
+
+export const clientControl = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("room"),
+    ...opening,
+    key: z.base64url().length(43),
+    proof: z.base64url().length(86),
+    seat,
+  }),
+  z.object({ type: z.literal("nameplate"), ...opening, nameplate: z.string().regex(/^\d{1,12}$/), claim: z.boolean() }),
+  /** "I have compared heads and uploaded what you lacked." Only now does the seat count as online. */
+  z.object({ type: z.literal("here") }),
+  z.object({ type: z.literal("done") }),
+]);
+export type ClientControl = z.infer<typeof clientControl>;
+
+export const relayControl = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("hello"),
+    protocol: z.literal(WIRE_PROTOCOL),
+    version: z.int(),
+    challenge: z.base64url().max(128),
+    /** How long a new nameplate must be for the range to stay sparse. */
+    digits: z.int().min(1).max(12),
+  }),
+  z.object({ type: z.literal("opened"), length: position }),
+  /** The other seat. `reached` is the room's length when it last said `here`, or null if it never has. */
+  z.object({ type: z.literal("peer"), online: z.boolean(), done: z.boolean(), reached: position.nullable() }),
+  z.object({ type: z.literal("refused"), code: refusalCode, message: z.string().max(1000) }),
+]);
+export type RelayControl = z.infer<typeof relayControl>;
+
+/**
+ * To the relay: `append`, or `ending`, which may also use the space kept for an ending.
+ * From it: `entry`, or the answer to an append: `stored`, `lost` (the position was taken) or `full`.
+ */
+const FRAME_KINDS = ["append", "ending", "entry", "stored", "lost", "full"] as const;
+export type FrameKind = (typeof FRAME_KINDS)[number];
+
+export interface Frame {
+  kind: FrameKind;
+  position: number;
+  blob: Buffer;
+}
+
+export const FRAME_HEADER_BYTES = 5;
+
+export function encodeFrame(kind: FrameKind, at: number, blob?: Uint8Array): Buffer {
+  const frame = Buffer.allocUnsafe(FRAME_HEADER_BYTES + (blob?.length ?? 0));
+  frame[0] = FRAME_KINDS.indexOf(kind);
+  frame.writeUInt32BE(at, 1);
+  if (blob) frame.set(blob, FRAME_HEADER_BYTES);
+  return frame;
+}
+
+export function parseFrame(bytes: Buffer): Frame | null {
+  if (bytes.length < FRAME_HEADER_BYTES) return null;
+  const kind = FRAME_KINDS[bytes.readUInt8(0)];
+  return kind ? { kind, position: bytes.readUInt32BE(1), blob: bytes.subarray(FRAME_HEADER_BYTES) } : null;
+}
+
+export function parseControl<T>(schema: z.ZodType<T>, bytes: Buffer): T | null {
+  try {
+    return schema.parse(JSON.parse(bytes.toString()));
+  } catch {
+    return null;
+  }
+}
+
+/** The bytes that a room's key signs to open a connection. */
+export function proofMessage(challenge: string, at: Seat): Buffer {
+  return Buffer.from(`${WIRE_PROTOCOL} proof ${at} ${challenge}`);
+}
