@@ -1,0 +1,115 @@
+// Credentials that secretlint's preset misses, or misses once they are wrapped, cut short or in a newer format.
+// Every repetition is bounded, so no input makes a pattern backtrack far.
+
+export interface Rule {
+  what: string;
+  pattern: RegExp;
+  /** Whether a match is a secret, and not prose, code or a placeholder. */
+  holds?(match: RegExpExecArray): boolean;
+}
+
+const ALNUM = "[A-Za-z0-9]";
+const URLSAFE = "[\\w-]";
+const HEX = "[0-9a-fA-F]";
+
+/** Keys known by how they begin: what it is, the prefix, the alphabet, and how many characters are enough to tell. */
+const PREFIXED: [string, string, string, number][] = [
+  ["an AWS key id", "AKIA|akia", ALNUM, 16],
+  ["an Anthropic key", "sk-ant-[a-z]{2,8}\\d\\d-", URLSAFE, 20],
+  ["an OpenAI key", "sk-(?:proj|svcacct|admin)-", URLSAFE, 32],
+  ["an OpenRouter key", "sk-or-v1-", HEX, 32],
+  ["a GitHub token", "gh[pousr]_|github_pat_", "\\w", 22],
+  ["a GitLab token", "gl(?:pat|ptt|rt|dt)-", URLSAFE, 20],
+  ["a Slack token", "(?:xox[abeprs]|xapp)-(?=\\d)", URLSAFE, 20],
+  ["a Stripe key", "[sr]k_(?:live|test)_|whsec_", ALNUM, 20],
+  ["a Google API key", "AIza", URLSAFE, 30],
+  ["a Google OAuth secret", "GOCSPX-|ya29\\.", URLSAFE, 24],
+  ["a Twilio key", "SK", HEX, 32],
+  ["an npm token", "npm_", ALNUM, 30],
+  ["a PyPI token", "pypi-AgE", URLSAFE, 30],
+  ["a RubyGems key", "rubygems_", HEX, 32],
+  ["a Hugging Face token", "hf_", ALNUM, 30],
+  ["a DigitalOcean token", "do[opr]_v1_", HEX, 32],
+  ["a Mailgun key", "key-", HEX, 32],
+  ["a Square token", "sq0(?:atp|csp)-", URLSAFE, 22],
+  ["an Atlassian token", "ATATT3", URLSAFE, 30],
+  ["a Postman key", "PMAK-", HEX, 24],
+  ["a Supabase key", "sbp_|sb_secret_", URLSAFE, 30],
+  ["a Doppler token", "dp\\.(?:pt|st|sa)\\.", URLSAFE, 30],
+  ["a Sentry token", "sntry[su]_", ALNUM, 30],
+  ["an xAI key", "xai-", ALNUM, 40],
+  ["an age secret key", "AGE-SECRET-KEY-1", "[A-Z0-9]", 30],
+];
+
+/** Keys switch between capitals, small letters and digits far more often than words do. */
+function looksRandom(text: string): boolean {
+  return (text.match(/[a-z]+|[A-Z]+|\d+/g)?.length ?? 0) >= text.length / 3.5;
+}
+
+function prefixed([what, prefix, alphabet, length]: (typeof PREFIXED)[number]): Rule {
+  return {
+    what,
+    pattern: new RegExp(`(?<!${ALNUM})(?:${prefix})((?:\\s{0,12}${alphabet}){${length}})`, "g"),
+    // With spaces in it, it may be a sentence about such keys.
+    holds: ([, body = ""]) => !/\s/.test(body) || !/[g-z]/.test(body) || looksRandom(body.replace(/\s/g, "")),
+  };
+}
+
+const PLACEHOLDER =
+  /^[$%<{[(*.~/¤]\W*[A-Za-z_ ./-]*\W*$|^\$[{(]|^\$[A-Z_\d]+$|\{\{|^(.)\1*$|x{5}|^xxx|\*\*\*|\.\.\.|(?<![a-z\d])your|example|change_?-?me|placeholder|redacted|dummy|^(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|string|none|null|undefined|true|false|required|optional|postgres)$/i;
+const CODE = /^[A-Za-z_$][\w$]*(?:(?:\??\.[A-Za-z_][A-Za-z_]*\d{0,3})+!?$|(?:\??\.[\w$]+)*[([<])|^[a-z]+:\/\//;
+const ALGORITHM = /^(?:sha|md|aes|argon|pbkdf|base|utf|rsa|hs|rs|ed|x|oauth|u?int)-?\d/i;
+
+function mixed(value: string): boolean {
+  return /\d/.test(value) && /[A-Za-z]/.test(value) && !ALGORITHM.test(value);
+}
+
+/** `name = value`, where the name says that it is a secret. A literal is believed more readily than a bare word. */
+function isAssigned([, name = "", sign = "", quote, raw = ""]: RegExpExecArray): boolean {
+  const value = quote ? raw : raw.replace(/[.,;:)}\]]{1,4}$/, "");
+  if (PLACEHOLDER.test(value) || (!quote && CODE.test(value))) return false;
+  if (/pass|pwd/i.test(name)) {
+    const literal = !!quote || (sign === "=" && name === name.toUpperCase());
+    return value.length >= 6 && (literal || mixed(value));
+  }
+  const isWords = /^(?:[A-Za-z][a-z]{2,}\d{0,3}[_.:/-]?)+$/.test(value.slice(0, 24)) && !/\d.*\d.*\d/.test(value);
+  return value.length >= 12 && (mixed(value) ? !isWords || sign === "=" : value.length >= 20 && looksRandom(value));
+}
+
+export const RULES: Rule[] = [
+  ...PREFIXED.map(prefixed),
+  { what: "an AWS key id", pattern: /\b(?:ASIA|ABIA|ACCA)[A-Z0-9]{16}\b/g },
+  { what: "an API key", pattern: /(?<![\w-])sk-[A-Za-z0-9]{32}/g },
+  { what: "a SendGrid key", pattern: /\bSG\.[\w-]{22}\.[\w-]{20}/g },
+  { what: "a Mailchimp key", pattern: /-us\d{1,2}\b(?<=\b[0-9a-f]{32}-us\d{1,2})/g },
+  { what: "a Telegram bot token", pattern: /:AA(?<=\d{8}:AA)[\w-]{32}/g },
+  { what: "a Discord webhook", pattern: /discord(?:app)?\.com\/api\/webhooks\/\d{10,24}\/[\w-]{30}/g },
+  { what: "an Azure key", pattern: /(?:Account|SharedAccess)Key=[A-Za-z0-9+/]{40}|[?&]sig=[A-Za-z0-9+/¤]{40}/g },
+  { what: "a JSON Web Token", pattern: /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{4,8000}\.[\w-]{16}/g },
+  {
+    what: "a private key",
+    pattern:
+      /BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?[\s\S]{0,200}?[A-Za-z0-9+/]{40}|PuTTY-User-Key-File-\d: |b3BlbnNzaC1rZXktdjEAAAAA/g,
+  },
+  {
+    what: "an authorization token",
+    pattern: /\b(?:bearer|authorization["']?: {0,3}["']?(?:basic|token))\s{1,3}([\w.~+/=-]{12,200})/gi,
+    holds: ([, value = ""]) => !PLACEHOLDER.test(value) && (mixed(value) || looksRandom(value)),
+  },
+  {
+    what: "a password in a URL",
+    pattern: /:\/\/([^\s:/@]{0,100}):([^\s/@]{4,200})@[\w[]/g,
+    holds: ([, user, value = ""]) => value !== user && !PLACEHOLDER.test(value),
+  },
+  {
+    what: "a password or secret",
+    pattern:
+      /(pass(?:word|wd|phrase)|[_.](?:pass|pwd)|;pwd|secret(?:[_ -]?(?:access[_ -]?)?key(?:_base)?)?|token|(?:api|access|private|auth|signing|encryption|master)[_ -]?key|_auth)["'*`]{0,2}([ \t]{0,20}(?::=|=>|=|:)\*{0,2}[ \t]{0,20})(["'`])?([^\s"'`]{6,200})/gi,
+    holds: isAssigned,
+  },
+  {
+    what: "a password",
+    pattern: /\bpass(?:word|phrase) (?:is|was) ["'`]?([^\s"'`]{7,100})/gi,
+    holds: ([, value = ""]) => mixed(value) && !/^\d+[-+]/.test(value) && !PLACEHOLDER.test(value),
+  },
+];
