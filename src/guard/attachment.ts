@@ -1,0 +1,112 @@
+// Files and diffs that a person sends, and what the gate must see of them.
+import { isUtf8 } from "node:buffer";
+import { realpathSync } from "node:fs";
+import { basename, extname, resolve } from "node:path";
+import { BadInput } from "../errors.ts";
+import { binaryHunks } from "./binary-hunks.ts";
+import { readUpTo } from "./files.ts";
+import type { Part } from "./gate.ts";
+import { GitRefusal, gitSync, repositoryOf, TooMuchOutput } from "./git.ts";
+import { isSecretFile } from "./secret-files.ts";
+
+export interface Attachment {
+  name: string;
+  kind: "file" | "diff" | "patch";
+  /** Base64 of the exact bytes. */
+  data: string;
+}
+
+export const MAX_ATTACHMENT_BYTES = 2 * 1024 * 1024;
+const MAX_NAME = 100;
+
+/** Makes a diff the same whatever the person's git settings, and runs none of their diff programs. */
+export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
+
+/** How zip (and so docx and xlsx), gzip, bzip2, xz, zstd, 7z, rar and PDF files begin, in hex. */
+const PACKED = /^(?:504b0304|1f8b08|425a683.314159|fd377a585a|28b52ffd|377abcaf|526172211a|255044462d)/;
+
+function nameOf(text: string): string {
+  const name =
+    text
+      .toWellFormed()
+      .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}/\\]+/gu, "-")
+      .trim() || "file";
+  if (name.length <= MAX_NAME) return name;
+  const ending = `…${extname(name).slice(0, 12)}`;
+  return (name.slice(0, MAX_NAME - ending.length) + ending).toWellFormed();
+}
+
+export function readAttachment(file: string): Attachment {
+  const bytes = readUpTo(file, MAX_ATTACHMENT_BYTES, "the attachment");
+  if (!bytes) throw new BadInput(`${file} is over the limit of 2 MiB for attachments. Attach the part that matters.`);
+  if (bytes.length === 0) throw new BadInput(`${file} is empty, so there is nothing to attach.`);
+  // Only the name travels, so a link to a secret file goes under that file's name, where the gate will know it.
+  const target = basename(resolvedOrSame(file));
+  return { name: nameOf(isSecretFile(target) ? target : basename(file)), kind: "file", data: bytes.toString("base64") };
+}
+
+/** A pipe has no real path. */
+function resolvedOrSame(file: string): string {
+  try {
+    return realpathSync(file);
+  } catch {
+    return file;
+  }
+}
+
+export function readDiff(range: string, cwd: string): Attachment {
+  if (!range.trim() || range.startsWith("-")) {
+    throw new BadInput(`"${range}" is not a range of commits. Try main...HEAD, or HEAD for what is not yet committed.`);
+  }
+  const root = repositoryOf(resolve(cwd));
+  if (!root) throw new BadInput(`--diff needs a git repository, and ${cwd} is not in one. Use --attach for a file.`);
+  let bytes: Buffer;
+  try {
+    const args = ["diff", ...PLAIN_DIFF, "--submodule=short", range, "--"];
+    bytes = gitSync(args, { cwd: root, limit: MAX_ATTACHMENT_BYTES });
+  } catch (error) {
+    if (error instanceof GitRefusal) throw new BadInput(`git cannot make the diff ${range}: ${error.message}.`);
+    if (!(error instanceof TooMuchOutput)) throw error;
+    throw new BadInput(`The diff ${range} is over the limit of 2 MiB for attachments. Give a narrower range.`);
+  }
+  if (bytes.length === 0) throw new BadInput(`The diff ${range} is empty, so there is nothing to attach.`);
+  return { name: nameOf(`${range}.diff`), kind: "diff", data: bytes.toString("base64") };
+}
+
+/** Bytes that are not plain UTF-8 are read every way that could show text in them. */
+function readings(place: string, bytes: Buffer): Part[] {
+  if (PACKED.test(bytes.toString("hex", 0, 8))) {
+    return [{ place, text: bytes.toString(), hit: "a compressed file, whose contents the gate cannot check" }];
+  }
+  if (isUtf8(bytes) && !bytes.includes(0)) return [{ place, text: bytes.toString() }];
+  const wide = ["utf-16le", "utf-16be"].map((encoding) => new TextDecoder(encoding).decode(bytes));
+  return [bytes.toString(), bytes.toString("latin1").replaceAll("\0", ""), ...wide].map((text) => ({ place, text }));
+}
+
+function secretFilesIn(diff: string): string[] {
+  const headers = diff.match(/^diff --git .{1,2000}/gm) ?? [];
+  const paths = headers.flatMap((header) =>
+    header
+      .replaceAll('"', "")
+      .split(/ [ab]\//)
+      .slice(1),
+  );
+  return [...new Set(paths.filter(isSecretFile))];
+}
+
+/** Everything of an attachment that the gate must see. Pass the parts on whole: some are hits by themselves. */
+export function scannable({ name, kind, data }: Attachment): Part[] {
+  const place = kind === "patch" ? "the patch" : `the attachment ${name}`;
+  const bytes = Buffer.from(data, "base64");
+  const raw = bytes.toString("latin1");
+  const secrets = [...(isSecretFile(name) ? [name] : []), ...secretFilesIn(raw)];
+  const unpacked = binaryHunks(raw);
+  return [
+    { place: `the name of ${place}`, text: name },
+    ...readings(place, bytes),
+    ...secrets.slice(0, 10).map((path) => ({ place, text: "", hit: `a secret file (${nameOf(basename(path))})` })),
+    ...(unpacked?.flatMap((hunk) => readings(place, hunk)) ?? [
+      { place, text: "", hit: "binary changes that the gate cannot check" },
+    ]),
+  ];
+}
