@@ -1,0 +1,217 @@
+// One WebSocket to a relay. The relay is not trusted: what it sends is bounded and parsed before anyone sees it.
+import type { Agent } from "node:http";
+import WebSocket from "ws";
+import * as z from "zod";
+import { BadInput, Failure, messageOf } from "../errors.ts";
+import {
+  type ClientControl,
+  encodeFrame,
+  FRAME_HEADER_BYTES,
+  type Frame,
+  type FrameKind,
+  MAX_BLOB_BYTES,
+  parseControl,
+  parseFrame,
+  type RelayControl,
+  relayControl,
+  WIRE_PROTOCOL,
+  WIRE_VERSION,
+} from "../relay/wire.ts";
+
+const HELLO_MS = 15_000;
+/** Often enough for proxies that cut idle sockets. Two beats of silence end the connection. */
+const PING_MS = 25_000;
+const CLOSE_MS = 2000;
+const MAX_CONTROL_BYTES = 8192;
+
+const BAD_CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/;
+
+/** All that a hello of any version is sure to hold. */
+const anyHello = z.object({ type: z.literal("hello"), protocol: z.literal(WIRE_PROTOCOL), version: z.int() });
+
+export type Hello = Extract<RelayControl, { type: "hello" }>;
+
+export interface Handlers {
+  control(message: RelayControl): void;
+  frame(frame: Frame): void;
+  /** The connection ended, other than by `close` or the signal. */
+  closed(reason: string): void;
+}
+
+export interface Connection {
+  hello: Hello;
+  send(message: ClientControl): void;
+  sendFrame(kind: FrameKind, position: number, blob: Uint8Array): void;
+  /** Flushes what was sent. No handler is called afterwards. */
+  close(): void;
+}
+
+/** The relay cannot be reached just now, and it is worth trying again. */
+export class Unreachable extends Failure {}
+
+/** Aborting `signal` rejects with its reason, or closes the connection if it is already made. */
+export async function dial(url: string, handlers: Handlers, signal: AbortSignal): Promise<Connection> {
+  const target = URL.parse(url);
+  if (!target || !/^wss?:$/.test(target.protocol) || target.hash) {
+    throw new BadInput(`${JSON.stringify(url)} is not a relay's address. One looks like wss://relay.example.com.`);
+  }
+  const abandoned = new AbortController();
+  const agent = await proxyFor(target, abandoned.signal);
+  signal.throwIfAborted();
+  const ws = new WebSocket(target, {
+    agent,
+    perMessageDeflate: false,
+    maxPayload: FRAME_HEADER_BYTES + MAX_BLOB_BYTES,
+  });
+  const relay = `${target.protocol}//${target.host}${agent ? " (through your proxy)" : ""}`;
+  const { promise, resolve, reject } = Promise.withResolvers<Connection>();
+  let state: "dialling" | "open" | "over" = "dialling";
+  let heard = true;
+  let timer = setTimeout(() => drop(unreachable(relay, `no answer in ${HELLO_MS / 1000} seconds`)), HELLO_MS);
+
+  function finish(): void {
+    state = "over";
+    clearTimeout(timer);
+    signal.removeEventListener("abort", abort);
+  }
+
+  function drop(error: unknown, reason = messageOf(error)): void {
+    const was = state;
+    if (was === "over") return;
+    finish();
+    ws.terminate();
+    abandoned.abort();
+    if (was === "dialling") reject(error);
+    else handlers.closed(reason);
+  }
+
+  function close(): void {
+    if (state === "over") return;
+    finish();
+    ws.close(1000);
+    timer = setTimeout(() => ws.terminate(), CLOSE_MS).unref();
+  }
+
+  function abort(): void {
+    if (state === "dialling") drop(signal.reason);
+    else close();
+  }
+
+  function beat(): void {
+    if (heard) ws.ping();
+    else drop("the relay stopped answering");
+    heard = false;
+  }
+
+  function greet(bytes: Buffer): void {
+    const hello = checkHello(relay, bytes);
+    if (hello instanceof Failure) {
+      drop(hello);
+      return;
+    }
+    state = "open";
+    clearTimeout(timer);
+    timer = setInterval(beat, PING_MS);
+    const send = (message: ClientControl): void => ws.send(JSON.stringify(message));
+    resolve({ hello, send, sendFrame: (kind, position, blob) => ws.send(encodeFrame(kind, position, blob)), close });
+  }
+
+  function receive(bytes: Buffer, binary: boolean): void {
+    const frame = binary ? parseFrame(bytes) : null;
+    const control = binary ? null : readControl(bytes);
+    if (frame && frame.kind !== "append" && frame.kind !== "ending") handlers.frame(frame);
+    else if (control && control.type !== "hello") handlers.control(control);
+    else drop("the relay sent a message that seshi cannot read");
+  }
+
+  signal.addEventListener("abort", abort);
+  // Any byte is a sign of life: a pong can wait a long time behind a large entry.
+  ws.once("upgrade", ({ socket }) => {
+    ws.once("open", () =>
+      socket.on("data", () => {
+        heard = true;
+      }),
+    );
+  });
+  ws.on("message", (bytes: Buffer, binary) => {
+    if (state === "dialling") greet(bytes);
+    else if (state === "open") receive(bytes, binary);
+  });
+  ws.on("unexpected-response", (_request, { statusCode = 0 }) => drop(explainStatus(relay, statusCode)));
+  ws.on("error", (error) => drop(explainError(relay, error), printable(error.message)));
+  ws.on("close", () => drop(unreachable(relay, "it closed the connection"), "the connection to the relay closed"));
+  return promise;
+}
+
+async function proxyFor(target: URL, signal: AbortSignal): Promise<Agent | undefined> {
+  const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(target.hostname);
+  if (loopback || !Object.keys(process.env).some((name) => /_proxy$/i.test(name))) return undefined;
+  const { getProxyForUrl } = await import("proxy-from-env");
+  const proxy = getProxyForUrl(target.href.replace(/^ws/, "http"));
+  if (!proxy) return undefined;
+  if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? "")) {
+    const variable = target.protocol === "wss:" ? "HTTPS_PROXY" : "HTTP_PROXY";
+    throw new Failure(
+      `seshi can use only an http:// or https:// proxy. Set ${variable} to one, or add ${target.hostname} to NO_PROXY.`,
+    );
+  }
+  const { HttpsProxyAgent } = await import("https-proxy-agent");
+  return new HttpsProxyAgent(proxy, { signal });
+}
+
+function readControl(bytes: Buffer): RelayControl | null {
+  const control = bytes.length > MAX_CONTROL_BYTES ? null : parseControl(relayControl, bytes);
+  return control?.type === "refused" ? { ...control, message: printable(control.message) } : control;
+}
+
+function checkHello(relay: string, bytes: Buffer): Hello | Failure {
+  const version = bytes.length > MAX_CONTROL_BYTES ? undefined : parseControl(anyHello, bytes)?.version;
+  if (version !== undefined && version !== WIRE_VERSION) {
+    const [age, advice] =
+      version > WIRE_VERSION ? ["a newer", "Update seshi"] : ["an older", "Ask for it to be updated"];
+    return new Failure(
+      `The relay at ${relay} speaks ${age} version of seshi's protocol (${version}; this is ${WIRE_VERSION}). ${advice}.`,
+    );
+  }
+  const control = readControl(bytes);
+  if (control?.type === "hello") return control;
+  if (control?.type !== "refused") return foreign(relay, "its first message is not a relay's hello");
+  const message = `The relay at ${relay} refused the connection: ${control.message}`;
+  return control.code === "limit" || control.code === "unavailable" ? new Unreachable(message) : new Failure(message);
+}
+
+function explainStatus(relay: string, status: number): Failure {
+  if (status >= 500 || status === 408 || status === 429) return unreachable(relay, `HTTP ${status}`);
+  if (status !== 407) return foreign(relay, `it answered HTTP ${status}`);
+  return new Failure(`Your proxy wants a login (HTTP 407). Write it as HTTPS_PROXY=http://user:password@host:port.`);
+}
+
+function explainError(relay: string, error: NodeJS.ErrnoException): Failure {
+  const code = error.code ?? "";
+  const detail = printable(error.message) || code;
+  if (BAD_CERTIFICATE.test(code)) {
+    return new Failure(
+      `The relay at ${relay} has a certificate that cannot be trusted: ${detail}. Nothing was sent. ` +
+        "If it comes from your own authority, point NODE_EXTRA_CA_CERTS at that authority's certificate.",
+    );
+  }
+  if (/wrong version number|packet length too long/.test(detail)) {
+    return new Failure(
+      `The host at ${relay} does not speak TLS. If it is a plain relay, write its address with ws://.`,
+    );
+  }
+  return /^(HPE|WS_ERR)_/.test(code) ? foreign(relay, detail) : unreachable(relay, detail);
+}
+
+function unreachable(relay: string, why: string): Unreachable {
+  return new Unreachable(`The relay at ${relay} cannot be reached: ${why}.`);
+}
+
+function foreign(relay: string, why: string): Failure {
+  return new Failure(`The host at ${relay} speaks another protocol, not this seshi's: ${why}. Check the address.`);
+}
+
+/** What a stranger's host says ends up on a terminal. */
+function printable(text: string): string {
+  return text.replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " ").trim();
+}

@@ -1,0 +1,76 @@
+// Who may open a room or a nameplate, and who may make one.
+import { createHash, createPublicKey, timingSafeEqual, verify } from "node:crypto";
+import type { Account } from "./addresses.ts";
+import type { Limits } from "./limits.ts";
+import { overLimit, Refusal } from "./refusal.ts";
+import { count, type Draft, newRoom, type Room, type Totals } from "./room.ts";
+import { type ClientControl, proofMessage, WIRE_VERSION } from "./wire.ts";
+
+export type Opening = Extract<ClientControl, { type: "room" | "nameplate" }>;
+
+export interface Policy {
+  limits: Limits;
+  token: string | undefined;
+}
+
+/** The checks that need no store. */
+export function knock(opening: Opening, challenge: string, account: Account): Refusal | null {
+  if (opening.version !== WIRE_VERSION) {
+    const older = opening.version < WIRE_VERSION ? "your seshi" : "the relay";
+    const versions = `The relay speaks version ${WIRE_VERSION} of its protocol, and your seshi version ${opening.version}.`;
+    return new Refusal("version", `${versions} Update ${older}.`);
+  }
+  // Charged before looking, so that an address with no guesses left learns nothing.
+  if (opening.type === "nameplate") return account.spend("address-guesses");
+  return proves(opening, challenge) ? null : new Refusal("proof", "The relay was not given proof of the room's key.");
+}
+
+/** The room to open, which is new if it was absent and may be made. */
+export function admit(
+  opening: Opening,
+  draft: Draft,
+  totals: Totals,
+  account: Account,
+  policy: Policy,
+): Room | Refusal {
+  const { limits, token } = policy;
+  const now = Date.now();
+  const nameplate = opening.type === "nameplate";
+  if (draft.room) {
+    const expired = nameplate && now - draft.room.touched > limits["nameplate-seconds"] * 1000;
+    return expired ? new Refusal("expired", "That invite has expired. Ask for a new one.") : draft.room;
+  }
+  if (nameplate && !opening.claim) {
+    return new Refusal("unknown", "The relay knows no such invite. Check its number, or ask for a new one.");
+  }
+  if (token !== undefined && !isToken(opening.token, token)) {
+    const advice = "Set SESHI_RELAY_TOKEN to the token of whoever runs it.";
+    return new Refusal("token", `This relay opens new rooms only for those who have its token. ${advice}`);
+  }
+  const kind = nameplate ? "nameplates" : "rooms";
+  if (totals[kind] >= limits[kind]) return overLimit(limits, kind, nameplate ? "invites" : "rooms");
+  const refusal = account.spend(`address-${kind}`);
+  if (refusal) return refusal;
+  if (nameplate) account.spend("address-guesses", -1);
+  count(totals, draft.id, 0, 1);
+  return newRoom(now);
+}
+
+export function isToken(given: string | undefined, token: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return given !== undefined && timingSafeEqual(digest(given), digest(token));
+}
+
+/** Long enough that under a thousandth of the range is in use. */
+export function nameplateDigits(nameplates: number): number {
+  return Math.min(12, String(nameplates).length + 3);
+}
+
+function proves({ key, proof, seat }: Extract<Opening, { type: "room" }>, challenge: string): boolean {
+  try {
+    const publicKey = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: key } });
+    return verify(null, proofMessage(challenge, seat), publicKey, Buffer.from(proof, "base64url"));
+  } catch {
+    return false;
+  }
+}

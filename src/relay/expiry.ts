@@ -1,0 +1,45 @@
+// Deletes what nobody has used for long enough.
+import { setImmediate } from "node:timers/promises";
+import { messageOf } from "../errors.ts";
+import type { Hub } from "./hub.ts";
+import type { Limits } from "./limits.ts";
+import type { Metrics } from "./metrics.ts";
+
+const HOUR_MS = 3_600_000;
+/** An expired nameplate is kept until it is this many lifetimes old, so that a late joiner is told why it fails. */
+const NAMEPLATE_LIFETIMES = 4;
+
+/** Sweeps now and from time to time. Returns the way to stop. */
+export function startExpiry(hub: Hub, limits: Limits, metrics: Metrics): () => void {
+  const roomMs = limits["room-seconds"] * 1000;
+  const nameplateMs = limits["nameplate-seconds"] * 1000;
+  let stopped = false;
+  let touchedAt = Date.now();
+  let timer: NodeJS.Timeout | undefined;
+
+  async function sweep(): Promise<void> {
+    const now = Date.now();
+    if (now - touchedAt > roomMs / 4) {
+      touchedAt = now;
+      hub.touchAll();
+      await hub.settled();
+    }
+    while (!stopped) {
+      const swept = await hub.store.sweep(now - roomMs, now - nameplateMs * NAMEPLATE_LIFETIMES);
+      if (swept === 0) return;
+      metrics.counts.swept_total += swept;
+      await setImmediate();
+    }
+  }
+
+  async function round(): Promise<void> {
+    await sweep().catch((error) => metrics.storeFailed(messageOf(error)));
+    if (!stopped) timer = setTimeout(round, Math.min(HOUR_MS, roomMs / 4, nameplateMs)).unref();
+  }
+
+  void round();
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}

@@ -1,0 +1,116 @@
+// Sends one connection its room: every entry once and in order, the answers to its appends, and news of the other seat.
+// It keeps only a position. A reader that falls behind is served from the store, at its own pace.
+import type { Hub } from "./hub.ts";
+import type { Line } from "./line.ts";
+import { STORE_DOWN } from "./refusal.ts";
+import { isFinished, type Room } from "./room.ts";
+import { encodeFrame, type RelayControl, type Seat } from "./wire.ts";
+
+const PAGE_BYTES = 256 * 1024;
+const PAGE_ENTRIES = 256;
+
+type Peer = Extract<RelayControl, { type: "peer" }>;
+
+export interface Answer {
+  position: number;
+  /** Null until the commit is on disk. */
+  kind: "stored" | "lost" | "full" | null;
+}
+
+export class Feed {
+  room: Room;
+  readonly #id: string;
+  readonly #otherSeat: Seat;
+  readonly #line: Line;
+  readonly #hub: Hub;
+  #next: number;
+  readonly #answers: Answer[] = [];
+  #peer: Peer | null = null;
+  #reading = false;
+
+  constructor(id: string, room: Room, seat: Seat, have: number, line: Line, hub: Hub) {
+    this.#id = id;
+    this.room = room;
+    this.#otherSeat = seat === 0 ? 1 : 0;
+    this.#line = line;
+    this.#hub = hub;
+    this.#next = Math.max(0, Math.min(have, room.length) - 1);
+    line.together(() => {
+      line.send({ type: "opened", length: room.length });
+      this.#sendPeer();
+    });
+  }
+
+  /** Keeps an append's place among the answers. */
+  expect(position: number): Answer {
+    const answer = { position, kind: null };
+    this.#answers.push(answer);
+    this.#line.hold(1, 0);
+    return answer;
+  }
+
+  see(room: Room, added: Buffer[]): void {
+    if (room.generation !== this.room.generation) return;
+    if (room.revision > this.room.revision) this.room = room;
+    this.flush(room.length - added.length, added);
+  }
+
+  /** Sends what is due. `blobs` are entries that happen to be at hand, from position `first`. */
+  flush(first = 0, blobs: Buffer[] = []): void {
+    const line = this.#line;
+    if (line.ended || line.blocked) return;
+    line.together(() => {
+      while (this.#sendAnswers() && this.#next < this.room.length) {
+        const blob = blobs[this.#next - first];
+        if (!blob) return this.#read();
+        const refusal = line.account.spend("address-downloads", blob.length);
+        if (refusal) return line.refuse(refusal);
+        line.sendFrame(encodeFrame("entry", this.#next++, blob));
+      }
+      if (this.#next >= this.room.length) this.#sendPeer();
+    });
+  }
+
+  /** Says whether the next entry may follow: not while it could turn out to be this connection's own. */
+  #sendAnswers(): boolean {
+    for (let answer = this.#answers[0]; answer; answer = this.#answers[0]) {
+      const { kind, position } = answer;
+      if (kind === null) return position > this.#next;
+      if (kind === "stored" && position > this.#next) return true;
+      // The winner's entry goes before the news that it won.
+      if (kind === "lost" && position >= this.#next) return true;
+      this.#line.sendFrame(encodeFrame(kind, position));
+      if (kind === "stored") this.#next++;
+      this.#answers.shift();
+      this.#line.hold(-1, 0);
+    }
+    return true;
+  }
+
+  #sendPeer(): void {
+    const { done, reached } = this.room.seats[this.#otherSeat];
+    const online = this.#hub.isOnline(this.room, this.#otherSeat);
+    const told = this.#peer;
+    if (told?.online === online && told.done === done && told.reached === reached) return;
+    this.#peer = { type: "peer", online, done, reached };
+    this.#line.send(this.#peer);
+  }
+
+  #read(): void {
+    if (this.#reading) return;
+    this.#reading = true;
+    this.#hub.read(async () => {
+      if (this.#line.ended) return;
+      const from = this.#next;
+      const to = Math.min(this.room.length, from + PAGE_ENTRIES);
+      const blobs = await this.#hub.store.read(this.#id, this.room.generation, from, to, PAGE_BYTES).catch((error) => {
+        this.#line.refuse(STORE_DOWN);
+        throw error;
+      });
+      this.#reading = false;
+      if (blobs.length > 0 || from === to) this.flush(from, blobs);
+      else if (isFinished(this.#id, this.room)) this.#sendPeer();
+      else this.#line.refuse(STORE_DOWN);
+    });
+  }
+}

@@ -1,0 +1,178 @@
+// Joins this node's connections to the store: it commits their writes in groups and tells them what changed.
+import { setImmediate } from "node:timers/promises";
+import { messageOf } from "../errors.ts";
+import type { Metrics } from "./metrics.ts";
+import { type Refusal, STORE_DOWN } from "./refusal.ts";
+import { type Draft, edit, type Room, type Totals } from "./room.ts";
+import type { Store } from "./store.ts";
+import type { Seat } from "./wire.ts";
+
+const BATCH_WRITES = 2048;
+const BATCH_BYTES = 16 * 1024 * 1024;
+const READERS = 4;
+const RETRY_MS = 2000;
+
+export interface Member {
+  /** The seat that it holds online in this generation of the room, if any. */
+  onlineIn(generation: number): Seat | null;
+  /** `added` are the room's last entries, where this node has just stored them. */
+  see(room: Room, added: Buffer[]): void;
+  flush(): void;
+  refuse(refusal: Refusal): void;
+}
+
+export interface Write {
+  id: string;
+  bytes: number;
+  /** Runs inside the commit, in the order of arrival. */
+  decide(draft: Draft, totals: Totals): void;
+  /** Runs once the commit is on disk, before the members see it. */
+  committed?(draft: Draft): void;
+  failed?(): void;
+}
+
+export class Hub {
+  readonly store: Store;
+  readonly #metrics: Metrics;
+  readonly #members = new Map<string, Set<Member>>();
+  readonly #writes: Write[] = [];
+  #committing: Promise<void> | null = null;
+  #batch: Promise<void> = Promise.resolve();
+  readonly #reads: (() => Promise<void>)[] = [];
+  #readers = 0;
+  #closed = false;
+
+  constructor(store: Store, metrics: Metrics) {
+    this.store = store;
+    this.#metrics = metrics;
+  }
+
+  join(id: string, member: Member): void {
+    this.#members.set(id, (this.#members.get(id) ?? new Set<Member>()).add(member));
+  }
+
+  leave(id: string, member: Member): void {
+    const members = this.#members.get(id);
+    members?.delete(member);
+    if (members?.size === 0) this.#members.delete(id);
+    this.#refresh(id);
+  }
+
+  /** Counts every room that has a connection here as in use. */
+  touchAll(): void {
+    for (const id of this.#members.keys()) this.#refresh(id);
+  }
+
+  /** Writes into the room who is connected to it on this node. */
+  recordPresence(draft: Draft, room: Room): Room {
+    const { store } = this;
+    const edited = edit(draft, room, Date.now());
+    edited.nodes = room.nodes.filter(({ node }) => node !== store.node && store.isAlive(node));
+    const members = [...(this.#members.get(draft.id) ?? [])];
+    const online = ([0, 1] as const).filter((seat) => members.some((one) => one.onlineIn(room.generation) === seat));
+    if (members.length > 0) edited.nodes.push({ node: store.node, online });
+    return edited;
+  }
+
+  isOnline(room: Room, seat: Seat): boolean {
+    return room.nodes.some(({ node, online }) => online.includes(seat) && this.store.isAlive(node));
+  }
+
+  publish(id: string, room: Room, added: Buffer[]): void {
+    for (const member of this.#members.get(id) ?? []) member.see(room, added);
+  }
+
+  everyone(): Member[] {
+    return [...this.#members.values()].flatMap((members) => [...members]);
+  }
+
+  write(write: Write): void {
+    if (this.#closed) return;
+    this.#writes.push(write);
+    this.#committing ??= this.#commitAll();
+  }
+
+  /** Reads take turns, so that a crowd of readers cannot each load a large entry before any of them is charged for it. */
+  read(job: () => Promise<void>): void {
+    this.#reads.push(job);
+    if (this.#readers < READERS) void this.#readAll();
+  }
+
+  /** Resolves once every write made so far has been answered, however many follow it. */
+  settled(): Promise<void> {
+    const last = this.#writes.at(-1);
+    if (!last) return this.#batch;
+    return new Promise((resolve) => {
+      this.#writes.push({ id: last.id, bytes: 0, decide() {}, committed: () => resolve(), failed: resolve });
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#committing;
+    await this.store.close();
+  }
+
+  #refresh(id: string): void {
+    this.write({
+      id,
+      bytes: 0,
+      decide: (draft) => draft.room && this.recordPresence(draft, draft.room),
+      // Or a seat that has left would look online for as long as this node lives.
+      failed: () => setTimeout(() => this.#refresh(id), RETRY_MS).unref(),
+    });
+  }
+
+  async #commitAll(): Promise<void> {
+    while (this.#writes.length > 0) {
+      // Whatever else is waiting on the sockets shares this commit.
+      await setImmediate();
+      let bytes = 0;
+      const end = this.#writes.findIndex((write, index) => {
+        bytes += write.bytes;
+        return index === BATCH_WRITES || (index > 0 && bytes > BATCH_BYTES);
+      });
+      this.#batch = this.#commit(this.#writes.splice(0, end < 0 ? this.#writes.length : end));
+      await this.#batch;
+    }
+    this.#committing = null;
+  }
+
+  async #commit(writes: Write[]): Promise<void> {
+    const drafts = new Map<string, Draft>();
+    for (const { id } of writes) drafts.set(id, { id, before: null, room: null, added: [] });
+    const started = performance.now();
+    try {
+      await this.store.commit([...drafts.keys()], (rooms) => {
+        for (const draft of drafts.values()) draft.before = draft.room = rooms.get(draft.id) ?? null;
+        const totals = { ...this.store.totals };
+        for (const write of writes) write.decide(drafts.get(write.id) as Draft, totals);
+        return [...drafts.values()].filter((draft) => draft.room !== draft.before);
+      });
+    } catch (error) {
+      this.#metrics.storeFailed(messageOf(error));
+      // The commit may have landed all the same, so everyone in these rooms has to compare heads again.
+      for (const id of drafts.keys()) for (const member of this.#members.get(id) ?? []) member.refuse(STORE_DOWN);
+      for (const write of writes) write.failed?.();
+      return;
+    }
+    const { counts } = this.#metrics;
+    counts.commits_total++;
+    counts.commit_seconds_total += (performance.now() - started) / 1000;
+    for (const write of writes) write.committed?.(drafts.get(write.id) as Draft);
+    for (const { id, room, added } of drafts.values()) {
+      counts.entries_total += added.length;
+      for (const blob of added) counts.entry_bytes_total += blob.length;
+      if (room) this.publish(id, room, added);
+    }
+  }
+
+  async #readAll(): Promise<void> {
+    this.#readers++;
+    for (let job = this.#reads.shift(); job; job = this.#reads.shift()) {
+      await job().catch((error) => this.#metrics.storeFailed(messageOf(error)));
+      if (this.#reads.length > 0) await setImmediate();
+    }
+    this.#readers--;
+  }
+}

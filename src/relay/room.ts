@@ -1,0 +1,115 @@
+// What the relay knows of a room, and the rules for changing it. A nameplate is a very small room.
+import { randomInt } from "node:crypto";
+import * as z from "zod";
+import type { Limits } from "./limits.ts";
+import type { Seat } from "./wire.ts";
+
+export const NAMEPLATE_ENTRIES = 3;
+export const NAMEPLATE_ENTRY_BYTES = 2048;
+
+/** Past every cap, a room still takes this much in `ending` frames: eight small ones, or fewer large ones. */
+const RESERVE_BYTES = 512 * 1024;
+const RESERVE_ENTRIES = 8;
+
+const seatSchema = z.object({ reached: z.int().nullable(), done: z.boolean() });
+
+export const roomSchema = z.object({
+  /** Tells this room from an earlier one with the same id. */
+  generation: z.int(),
+  /** Rises with every commit that changes it, so that news from several nodes can be put in order. */
+  revision: z.int(),
+  /** When it was last used, in milliseconds. For a nameplate, when it was made. */
+  touched: z.int(),
+  length: z.int(),
+  bytes: z.int(),
+  reserveUsed: z.int(),
+  seats: z.tuple([seatSchema, seatSchema]),
+  /** The nodes that have a connection to it, each with the seats that are online there. */
+  nodes: z.array(z.object({ node: z.int(), online: z.array(z.literal([0, 1])) })),
+});
+export type Room = z.infer<typeof roomSchema>;
+
+/** One room during one commit. `before` is what the store holds and is never changed. */
+export interface Draft {
+  id: string;
+  before: Room | null;
+  room: Room | null;
+  /** The entries that this commit puts at the end of the room. */
+  added: Buffer[];
+}
+
+export interface Totals {
+  rooms: number;
+  nameplates: number;
+  bytes: number;
+}
+
+export interface Append {
+  position: number;
+  blob: Buffer;
+  ending: boolean;
+}
+export type Outcome = "stored" | "lost" | "full" | "gap";
+
+/** A room's id is its key, which is longer than any nameplate. */
+export function isNameplate(id: string): boolean {
+  return id.length <= 12;
+}
+
+/** A nameplate is kept even when both seats are done, so that a used invite can be told from a mistyped one. */
+export function isFinished(id: string, room: Room): boolean {
+  return room.seats[0].done && room.seats[1].done && !isNameplate(id);
+}
+
+export function newRoom(now: number): Room {
+  const seat = { reached: null, done: false };
+  const generation = randomInt(2 ** 47);
+  return { generation, revision: 0, touched: now, length: 0, bytes: 0, reserveUsed: 0, seats: [seat, seat], nodes: [] };
+}
+
+/** The draft's room, as a copy that may be changed. Its `seats` and `nodes` are shared: replace them whole. */
+export function edit(draft: Draft, room: Room, now: number): Room {
+  const edited = room === draft.before ? { ...room, revision: room.revision + 1 } : room;
+  if (!isNameplate(draft.id)) edited.touched = now;
+  draft.room = edited;
+  return edited;
+}
+
+export function setSeat(room: Room, seat: Seat, change: Partial<Room["seats"][Seat]>): void {
+  room.seats = [...room.seats];
+  room.seats[seat] = { ...room.seats[seat], ...change };
+}
+
+export function append(draft: Draft, room: Room, entry: Append, totals: Totals, limits: Limits): Outcome {
+  if (entry.position < room.length) return "lost";
+  if (entry.position > room.length) return "gap";
+  const size = entry.blob.length;
+  const nameplate = isNameplate(draft.id);
+  const fits = nameplate
+    ? room.length < NAMEPLATE_ENTRIES && size <= NAMEPLATE_ENTRY_BYTES
+    : room.length < limits["room-entries"] &&
+      room.bytes + size <= limits["room-bytes"] &&
+      totals.bytes + size <= limits.bytes;
+  const reserveUsed = room.reserveUsed + (fits ? 0 : Math.max(size, RESERVE_BYTES / RESERVE_ENTRIES));
+  if (!fits && (nameplate || !entry.ending || reserveUsed > RESERVE_BYTES)) return "full";
+
+  const edited = edit(draft, room, Date.now());
+  edited.length++;
+  edited.bytes += size;
+  edited.reserveUsed = reserveUsed;
+  draft.added.push(entry.blob);
+  totals.bytes += size;
+  return "stored";
+}
+
+/** Adds a room to the totals, or with a sign of -1 takes it out. */
+export function count(totals: Totals, id: string, bytes: number, sign: 1 | -1): void {
+  totals[isNameplate(id) ? "nameplates" : "rooms"] += sign;
+  totals.bytes += sign * bytes;
+}
+
+/** Adds to the totals what a commit did to one room. */
+export function countDraft(totals: Totals, { id, before, room }: Draft): void {
+  if (before) count(totals, id, before.bytes, -1);
+  if (room && !isFinished(id, room)) count(totals, id, room.bytes, 1);
+}

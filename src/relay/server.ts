@@ -1,0 +1,164 @@
+// The relay: an HTTP server that upgrades to WebSocket, in front of a store.
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
+import { WebSocketServer } from "ws";
+import { Failure, messageOf } from "../errors.ts";
+import { Accounts, addressOf, networkOf } from "./addresses.ts";
+import { isToken } from "./door.ts";
+import { startExpiry } from "./expiry.ts";
+import { Hub } from "./hub.ts";
+import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import { Line } from "./line.ts";
+import { formatListen, type Listen } from "./listen.ts";
+import { type Log, Metrics } from "./metrics.ts";
+import { STOPPING, STORE_DOWN } from "./refusal.ts";
+import { Session } from "./session.ts";
+import { isPostgres, type Store, type StoreEvents } from "./store.ts";
+import { FRAME_HEADER_BYTES, MAX_BLOB_BYTES } from "./wire.ts";
+
+/** Sockets let in past a limit on connections, so that they can be told why they are refused. */
+const SPARE_SOCKETS = 64;
+const HEADERS_MS = 10_000;
+
+export interface RelayOptions extends Listen {
+  /** A postgres:// URL, or the path of a SQLite file, which one relay at a time can use. */
+  store: string;
+  token?: string;
+  trustProxy?: boolean;
+  limits?: Partial<Limits>;
+  /** Whether to answer at /metrics. */
+  metrics?: boolean;
+  log?: Log;
+}
+
+export interface Relay {
+  url: string;
+  port: number;
+  /** Finishes the commits under way, tells every client, and closes the store. */
+  close(): Promise<void>;
+}
+
+export class PortInUse extends Failure {}
+
+export async function startRelay(options: RelayOptions): Promise<Relay> {
+  const { token, trustProxy = false } = options;
+  const limits = { ...DEFAULT_LIMITS, ...options.limits };
+  const metrics = new Metrics(options.log);
+  const accounts = new Accounts(limits);
+  const around = { limits, accounts, metrics, token };
+  const lines = new Set<Line>();
+  let closing: Promise<void> | undefined;
+
+  const store = await openStore(options.store, {
+    changed: (id, room) => hub.publish(id, room, []),
+    nodeDied() {
+      for (const member of hub.everyone()) member.flush();
+    },
+    lost(reason) {
+      metrics.storeFailed(reason);
+      for (const line of lines) line.refuse(STORE_DOWN);
+    },
+  });
+  const hub: Hub = new Hub(store, metrics);
+
+  function answer(request: IncomingMessage, response: ServerResponse): void {
+    const reply = (status: number, text: string): void => {
+      response.writeHead(status, { "content-type": "text/plain; version=0.0.4", connection: "close" }).end(text);
+    };
+    const path = request.url?.split("?")[0];
+    const bearer = request.headers.authorization?.replace(/^Bearer /i, "");
+    if (path === "/healthz") reply(store.ready ? 200 : 503, store.ready ? "ok\n" : "The store cannot be used.\n");
+    else if (path !== "/metrics" || !options.metrics) reply(426, "This is a seshi relay. It speaks WebSocket.\n");
+    else if (token !== undefined && !isToken(bearer, token)) reply(401, "Send the relay's token as a bearer token.\n");
+    else {
+      const { rooms, nameplates, bytes } = store.totals;
+      const held = { connections: accounts.connections, buffered_bytes: accounts.buffered };
+      reply(200, metrics.render({ ...held, rooms, nameplates, stored_bytes: bytes, store_up: Number(store.ready) }));
+    }
+  }
+
+  const http = createServer({ headersTimeout: HEADERS_MS, connectionsCheckingInterval: HEADERS_MS }, answer);
+  http.maxConnections = limits.connections + SPARE_SOCKETS;
+  if (!trustProxy) limitSockets(http, limits);
+  const upgrader = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    autoPong: false,
+    maxPayload: FRAME_HEADER_BYTES + MAX_BLOB_BYTES,
+  });
+  http.on("upgrade", (request, socket, head) => {
+    upgrader.handleUpgrade(request, socket, head, (ws) => {
+      const account = accounts.enter(addressOf(request, trustProxy));
+      const line = new Line(ws, socket, account, around);
+      lines.add(line);
+      ws.on("close", () => {
+        lines.delete(line);
+        accounts.leave(account);
+      });
+      metrics.counts.connections_total++;
+      const refusal = closing ? STOPPING : accounts.check(account);
+      if (refusal) line.refuse(refusal);
+      else new Session(line, hub, around);
+    });
+  });
+
+  const port = await listen(http, options).catch(async (error) => {
+    await store.close();
+    throw error;
+  });
+  // Running out of file descriptors fails one accept, and must not end the process.
+  http.on("error", (error) => options.log?.("accept-failed", { error: error.message }));
+  const stopExpiry = startExpiry(hub, limits, metrics);
+  const patrol = setInterval(
+    () => {
+      const now = performance.now();
+      for (const line of lines) line.patrol(now);
+    },
+    Math.min(limits["silence-seconds"] * 250, 15_000),
+  ).unref();
+
+  async function close(): Promise<void> {
+    stopExpiry();
+    clearInterval(patrol);
+    const closed = new Promise((resolve) => http.close(resolve));
+    http.closeAllConnections();
+    await hub.settled();
+    for (const line of lines) line.refuse(STOPPING);
+    await closed;
+    await hub.close();
+  }
+
+  return { url: `ws://${formatListen({ host: options.host, port })}`, port, close: () => (closing ??= close()) };
+}
+
+async function openStore(location: string, events: StoreEvents): Promise<Store> {
+  void events;
+  if (isPostgres(location)) throw new Failure("This relay has no PostgreSQL store. Give --store a file.");
+  return (await import("./sqlite.ts")).openSqlite(location);
+}
+
+/** Bounds the sockets of one address, counting those that never finish a request. */
+function limitSockets(http: Server, limits: Limits): void {
+  const sockets = new Accounts(limits);
+  http.on("connection", (socket: Socket) => {
+    const account = sockets.enter(networkOf(socket.remoteAddress));
+    socket.on("close", () => sockets.leave(account));
+    if (account.connections > limits["address-connections"] + SPARE_SOCKETS) socket.destroy();
+  });
+}
+
+async function listen(http: Server, { host, port }: Listen): Promise<number> {
+  try {
+    await once(http.listen({ host, port, backlog: 4096 }), "listening");
+    return (http.address() as AddressInfo).port;
+  } catch (error) {
+    const where = formatListen({ host, port });
+    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") {
+      throw new PortInUse(`Port ${port} is in use (${where}). Stop what is using it, or choose another with --listen.`);
+    }
+    throw new Failure(
+      `The relay cannot listen on ${where}: ${messageOf(error)}. Choose another address with --listen.`,
+    );
+  }
+}

@@ -1,0 +1,165 @@
+// The wire protocol for one connection: it turns what the client says into writes, in the order in which it said them.
+import { randomBytes } from "node:crypto";
+import { admit, knock, nameplateDigits, type Opening, type Policy } from "./door.ts";
+import { Feed } from "./feed.ts";
+import type { Hub, Member } from "./hub.ts";
+import type { Line, Listener } from "./line.ts";
+import { malformed, Refusal, STORE_DOWN } from "./refusal.ts";
+import { append, type Draft, type Outcome, type Room, setSeat } from "./room.ts";
+import { clientControl, type Frame, parseControl, parseFrame, type Seat, WIRE_PROTOCOL, WIRE_VERSION } from "./wire.ts";
+
+/** An entry takes space in the store however short it is. */
+const MIN_ENTRY_COST = 256;
+
+const GONE = new Refusal("unknown", "The room is gone from the relay: both sides were done with it, or it expired.");
+
+export class Session implements Listener, Member {
+  readonly #line: Line;
+  readonly #hub: Hub;
+  readonly #policy: Policy;
+  readonly #challenge = randomBytes(24).toString("base64url");
+  #id = "";
+  #seat: Seat = 0;
+  #here = false;
+  #feed: Feed | null = null;
+  /** What came, from the client or from another node, while the open was being committed. */
+  #early: (() => void)[] = [];
+  #fullAt: number | null = null;
+
+  constructor(line: Line, hub: Hub, policy: Policy) {
+    this.#line = line;
+    this.#hub = hub;
+    this.#policy = policy;
+    line.listener = this;
+    const digits = nameplateDigits(hub.store.totals.nameplates);
+    line.send({ type: "hello", protocol: WIRE_PROTOCOL, version: WIRE_VERSION, challenge: this.#challenge, digits });
+  }
+
+  message(bytes: Buffer, binary: boolean): void {
+    const feed = this.#feed;
+    if (this.#id && !feed) {
+      this.#line.hold(1, bytes.length);
+      this.#early.push(() => {
+        this.#line.hold(-1, -bytes.length);
+        if (!this.#line.ended) this.message(bytes, binary);
+      });
+    } else if (binary) {
+      const frame = parseFrame(bytes);
+      if (feed && (frame?.kind === "append" || frame?.kind === "ending")) this.#append(feed, frame);
+      else this.refuse(malformed("a frame that is not an append to an open room"));
+    } else {
+      const control = bytes.length > 4096 ? null : parseControl(clientControl, bytes);
+      if (!control) this.refuse(malformed("a message that it cannot read"));
+      else if (feed && (control.type === "here" || control.type === "done")) this.#mark(feed, control.type);
+      else if (!feed && (control.type === "room" || control.type === "nameplate")) this.#open(control);
+      else this.refuse(malformed(`"${control.type}" out of turn`));
+    }
+  }
+
+  drained(): void {
+    this.flush();
+  }
+
+  ended(): void {
+    if (this.#id) this.#hub.leave(this.#id, this);
+  }
+
+  onlineIn(generation: number): Seat | null {
+    return this.#here && this.#feed?.room.generation === generation ? this.#seat : null;
+  }
+
+  see(room: Room, added: Buffer[]): void {
+    if (this.#feed) this.#feed.see(room, added);
+    else this.#early.push(() => this.see(room, []));
+  }
+
+  flush(): void {
+    this.#feed?.flush();
+  }
+
+  refuse(refusal: Refusal): void {
+    this.#line.refuse(refusal);
+  }
+
+  #open(opening: Opening): void {
+    const line = this.#line;
+    const hub = this.#hub;
+    const refusal = hub.store.ready ? knock(opening, this.#challenge, line.account) : STORE_DOWN;
+    if (refusal) {
+      this.refuse(refusal);
+      return;
+    }
+    const id = opening.type === "room" ? opening.key : opening.nameplate;
+    this.#id = id;
+    this.#seat = opening.type === "room" ? opening.seat : opening.claim ? 0 : 1;
+    line.roomy = opening.type === "room";
+    hub.join(id, this);
+    let result: Room | Refusal;
+    hub.write({
+      id,
+      bytes: 0,
+      decide: (draft, totals) => {
+        result = admit(opening, draft, totals, line.account, this.#policy);
+        if (!(result instanceof Refusal)) result = hub.recordPresence(draft, result);
+      },
+      committed: () => {
+        if (result instanceof Refusal) return this.refuse(result);
+        if (line.ended) return;
+        line.opened = true;
+        this.#feed = new Feed(id, result, this.#seat, opening.have, line, hub);
+        for (const replay of this.#early.splice(0)) replay();
+      },
+    });
+  }
+
+  #append(feed: Feed, { kind, position, blob }: Frame): void {
+    const line = this.#line;
+    const refusal = line.account.spend("address-bytes", Math.max(blob.length, MIN_ENTRY_COST));
+    if (refusal) {
+      this.refuse(refusal);
+      return;
+    }
+    const answer = feed.expect(position);
+    let outcome: Outcome | null = null;
+    line.hold(0, blob.length);
+    this.#hub.write({
+      id: this.#id,
+      bytes: blob.length,
+      decide: (draft, totals) => {
+        const room = roomOf(draft, feed);
+        outcome =
+          room && append(draft, room, { position, blob, ending: kind === "ending" }, totals, this.#policy.limits);
+        // Appends sent on the heels of one that did not fit are no fault of the client's.
+        if (outcome === "gap" && this.#fullAt === position - 1) outcome = "full";
+        this.#fullAt = outcome === "full" ? position : null;
+      },
+      committed: () => {
+        line.hold(0, -blob.length);
+        if (outcome === null) this.refuse(GONE);
+        else if (outcome === "gap") this.refuse(malformed("an entry for a position past the end of the room"));
+        else answer.kind = outcome;
+      },
+    });
+  }
+
+  #mark(feed: Feed, mark: "here" | "done"): void {
+    this.#line.hold(1, 0);
+    this.#hub.write({
+      id: this.#id,
+      bytes: 0,
+      decide: (draft) => {
+        const room = roomOf(draft, feed);
+        if (!room) return;
+        this.#here ||= mark === "here";
+        const edited = this.#hub.recordPresence(draft, room);
+        setSeat(edited, this.#seat, mark === "here" ? { reached: room.length } : { done: true });
+      },
+      committed: () => this.#line.hold(-1, 0),
+    });
+  }
+}
+
+/** The room that the connection opened, unless it has gone since. */
+function roomOf(draft: Draft, feed: Feed): Room | null {
+  return draft.room?.generation === feed.room.generation ? draft.room : null;
+}

@@ -1,0 +1,32 @@
+// What the relay needs of a database. The rules are in room.ts, so a store only locks, reads and writes.
+import type { Draft, Room, Totals } from "./room.ts";
+
+export interface Store {
+  /** This process among those that share the store. It changes after `lost`. */
+  readonly node: number;
+  readonly ready: boolean;
+  readonly totals: Totals;
+  isAlive(node: number): boolean;
+  /**
+   * Locks these rooms and hands them to `decide`. The drafts that it returns are written all or none, and are on disk
+   * when this resolves. A finished room is deleted.
+   */
+  commit(ids: string[], decide: (rooms: Map<string, Room>) => Draft[]): Promise<void>;
+  /** Entries in order from `from`, before `to`: the first, and as many more as start within `maxBytes`. */
+  read(id: string, generation: number, from: number, to: number, maxBytes: number): Promise<Buffer[]>;
+  /** Deletes a few of the rooms and nameplates last touched before these times, and says how many. */
+  sweep(roomsBefore: number, nameplatesBefore: number): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** What a store that several nodes share has to tell each of them. */
+export interface StoreEvents {
+  changed(id: string, room: Room): void;
+  nodeDied(): void;
+  /** This node may have missed changes, and the others may take it for dead. */
+  lost(reason: string): void;
+}
+
+export function isPostgres(location: string): boolean {
+  return /^postgres(ql)?:\/\//.test(location);
+}

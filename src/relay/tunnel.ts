@@ -1,0 +1,77 @@
+// A public address for a local relay, through one of Cloudflare's quick tunnels.
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { Failure } from "../errors.ts";
+import { formatListen } from "./listen.ts";
+
+const READY_MS = 45_000;
+/** Its errors name api.trycloudflare.com, which is no tunnel. */
+const ADDRESS = /https:\/\/((?!api\.)[a-z0-9-]+\.trycloudflare\.com)/;
+/** The address is printed first, and leads nowhere until this is. */
+const CONNECTED = /Registered tunnel connection/;
+
+export interface Tunnel {
+  url: string;
+  /** Resolves, with the reason, if cloudflared stops by itself. */
+  lost: Promise<Failure>;
+  close(): void;
+}
+
+export function openTunnel(port: number, signal: AbortSignal, host = "127.0.0.1"): Promise<Tunnel> {
+  signal.throwIfAborted();
+  const args = ["tunnel", "--no-autoupdate", "--url", `http://${formatListen({ host, port })}`];
+  const child = spawn("cloudflared", args, { stdio: ["ignore", "ignore", "pipe"] });
+  const opened = Promise.withResolvers<Tunnel>();
+  const lost = Promise.withResolvers<Failure>();
+  let address: string | undefined;
+  let lastLine = "nothing";
+  let closed = false;
+
+  function close(): void {
+    closed = true;
+    clearTimeout(deadline);
+    signal.removeEventListener("abort", abort);
+    process.off("exit", close);
+    // SIGTERM would have it wait 30 seconds for connections to end.
+    child.kill("SIGKILL");
+    child.stderr.destroy();
+  }
+
+  function fail(message: string): void {
+    if (closed) return;
+    close();
+    const failure = new Failure(message);
+    opened.reject(failure);
+    lost.resolve(failure);
+  }
+
+  function abort(): void {
+    close();
+    opened.reject(signal.reason);
+  }
+
+  const advice = (): string =>
+    `It last said: ${lastLine}\nTry again, or run \`seshi serve\` on a host that both can reach.`;
+  const deadline = setTimeout(
+    () => fail(`cloudflared made no tunnel in ${READY_MS / 1000} seconds. ${advice()}`),
+    READY_MS,
+  );
+  signal.addEventListener("abort", abort);
+  process.on("exit", close);
+  child.on("close", () => fail(`cloudflared stopped, so there is no tunnel. ${advice()}`));
+  child.on("error", (error: NodeJS.ErrnoException) => {
+    const problem = error.code === "ENOENT" ? "is not installed" : `could not be started (${error.message})`;
+    fail(
+      `--tunnel needs cloudflared, which ${problem}. Get it with \`brew install cloudflared\` or from ` +
+        "https://github.com/cloudflare/cloudflared/releases, or leave out --tunnel.",
+    );
+  });
+  createInterface({ input: child.stderr }).on("line", (line) => {
+    lastLine = line.replace(/\p{C}/gu, "").slice(0, 300) || lastLine;
+    address ??= ADDRESS.exec(line)?.[1];
+    if (!address || !CONNECTED.test(line)) return;
+    clearTimeout(deadline);
+    opened.resolve({ url: `wss://${address}`, lost: lost.promise, close });
+  });
+  return opened.promise;
+}
