@@ -1,0 +1,37 @@
+// The command line that confines Claude Code. It holds nothing private: the rules and settings go down the pipe.
+import type { Powers } from "../agent.ts";
+
+export const SERVER = "seshi";
+
+/** Requests in one turn. This also bounds what an orphan can spend. */
+export function maxRequests({ folder, edit, skills }: Powers): number {
+  if (folder) return edit ? 120 : 50;
+  return skills ? 10 : 3;
+}
+
+export function claudeArguments(powers: Powers, tool: string, model: string | undefined): string[] {
+  const edit = powers.folder !== null && powers.edit;
+  const skill = powers.skills ? ["Skill"] : [];
+  const tools = [...(powers.folder ? ["Read", "Grep", "Glob"] : []), ...(edit ? ["Edit", "Write"] : []), ...skill];
+  // Reading inside the working folder needs no rule, and a bare Read, Grep or Glob here would open the whole disk.
+  const allowed = [`mcp__${SERVER}__${tool}`, ...(edit ? ["Edit(./**)"] : []), ...skill];
+  return [
+    "--print",
+    "--input-format=stream-json",
+    "--output-format=stream-json",
+    "--verbose",
+    "--include-partial-messages",
+    "--await-initialize",
+    "--initialize-fields=settings",
+    "--restricted",
+    "--permission-mode=dontAsk",
+    "--no-session-persistence",
+    "--strict-mcp-config",
+    `--mcp-config=${JSON.stringify({ mcpServers: { [SERVER]: { type: "sdk", name: SERVER } } })}`,
+    `--tools=${tools.join(",")}`,
+    `--allowedTools=${allowed.join(",")}`,
+    `--max-turns=${maxRequests(powers)}`,
+    ...(powers.skills ? [`--plugin-dir=${powers.skills}`, `--add-dir=${powers.skills}`] : []),
+    ...(model ? [`--model=${model}`] : []),
+  ];
+}
