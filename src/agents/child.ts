@@ -35,7 +35,7 @@ export function signalGroup(pid: number, signal: NodeJS.Signals): void {
 /** A group of its own does not get the terminal's Ctrl-C, so those still alive are ended on the way out. */
 const groups = new Set<number>();
 process.on("exit", () => {
-  for (const pid of groups) signalGroup(pid, "SIGKILL");
+  for (const pid of groups) signalGroup(pid, "SIGTERM");
 });
 
 export class Child {

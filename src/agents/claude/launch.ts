@@ -1,12 +1,25 @@
 // The command line that confines Claude Code. It holds nothing private: the rules and settings go down the pipe.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
 import type { Powers } from "../agent.ts";
 
 export const SERVER = "seshi";
 
+const Manifest = z.object({ name: z.string() });
+
 /** Requests in one turn. This also bounds what an orphan can spend. */
-export function maxRequests({ folder, edit, skills }: Powers): number {
+function maxRequests({ folder, edit, skills }: Powers): number {
   if (folder) return edit ? 120 : 50;
   return skills ? 10 : 3;
+}
+
+/** The only skills that may be loaded. One built in, for writing code that Claude Code runs, outlives every setting. */
+export function skillNames({ skills }: Powers): string[] {
+  if (!skills) return [];
+  const plugin = Manifest.parse(JSON.parse(readFileSync(join(skills, ".claude-plugin/plugin.json"), "utf8")));
+  // Claude Code names a skill after its folder, with a hyphen for each unusual character.
+  return readdirSync(join(skills, "skills")).map((folder) => `${plugin.name}:${folder.replace(/[^\w-]/g, "-")}`);
 }
 
 export function claudeArguments(powers: Powers, tool: string, model: string | undefined): string[] {

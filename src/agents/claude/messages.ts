@@ -4,7 +4,6 @@ import * as z from "zod";
 const Hello = z.object({
   claude_code_version: z.string().optional(),
   settings_applied: z.boolean().optional(),
-  commands: z.array(z.object({ name: z.string(), description: z.string() })).catch([]),
 });
 export type Hello = z.infer<typeof Hello>;
 

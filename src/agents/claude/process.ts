@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { AgentTrouble, type Launch, type Usage } from "../agent.ts";
 import { Child, describeExit, parseLine } from "../child.ts";
-import { claudeArguments } from "./launch.ts";
+import { claudeArguments, skillNames } from "./launch.ts";
 import { type Hello, type McpRequest, Message, type Result } from "./messages.ts";
 import { claudeEnvironment, claudeSettings } from "./settings.ts";
 import { mcpResult, type Tool } from "./tools.ts";
@@ -39,7 +39,7 @@ export class ClaudeProcess {
   readonly #tool: Tool;
   readonly #child: Child;
   readonly #scratch: string | null;
-  readonly #hello = Promise.withResolvers<Hello>();
+  readonly #confined = Promise.withResolvers<void>();
   /** Rejects when the process ends, with why. */
   readonly #ended = Promise.withResolvers<never>();
   #turn: Turn | null = null;
@@ -48,6 +48,7 @@ export class ClaudeProcess {
 
   constructor(launch: Launch, tool: Tool) {
     const settings = claudeSettings();
+    const skills = skillNames(launch.powers);
     const cwd = launch.powers.folder ?? mkdtempSync(join(tmpdir(), "seshi-empty-"));
     this.#launch = launch;
     this.#tool = tool;
@@ -63,7 +64,7 @@ export class ClaudeProcess {
       onExit: (exit) => this.stop(`${describeExit("Claude Code", exit)}Retry, or run \`seshi doctor\`.`),
     });
     // Without a system prompt of our own, the default one would carry the git user, branch and commit subjects.
-    this.#control("initialize", { systemPrompt: [launch.rules], settings });
+    this.#control("initialize", { systemPrompt: [launch.rules], settings, skills });
   }
 
   get running(): boolean {
@@ -87,11 +88,10 @@ export class ClaudeProcess {
     };
     signal.addEventListener("abort", interrupt);
     try {
-      const hello = await Promise.race([this.#ended.promise, this.#hello.promise]);
-      const content = this.#briefed ? prompt : prompt + this.#skillList(hello);
+      await Promise.race([this.#ended.promise, this.#confined.promise]);
       this.#turn = turn;
       // Without client_composed, an @path in the other side's text would be read, and a /command run.
-      this.#child.send({ type: "user", message: { role: "user", content }, client_composed: true });
+      this.#child.send({ type: "user", message: { role: "user", content: prompt }, client_composed: true });
       const result = await Promise.race([ended, this.#ended.promise]);
       this.#account(turn, result);
 
@@ -124,13 +124,6 @@ export class ClaudeProcess {
     this.#child.send({ type: "control_request", request_id: subtype, request: { subtype, ...fields } });
   }
 
-  /** Claude Code leaves its own list of skills out of a client_composed turn. */
-  #skillList({ commands }: Hello): string {
-    const skills = this.#launch.powers.skills ? commands.filter(({ name }) => name.includes(":")) : [];
-    const lines = skills.map(({ name, description }) => `\n- ${name}: ${description}`);
-    return lines.length > 0 ? `\n\nYour person's skills, which the Skill tool loads:${lines.join("")}` : "";
-  }
-
   #receive(message: Message | undefined): void {
     if (message?.type === "control_request") this.#serve(message.request_id, message.request.message);
     else if (message?.type === "control_response") {
@@ -142,7 +135,7 @@ export class ClaudeProcess {
   /** `claude` may have changed since the check at the start, and no prompt is sent until this passes. */
   #greet(hello: Hello | undefined, error: string | undefined): void {
     const problem = hello && versionProblem(hello.claude_code_version);
-    if (hello?.settings_applied && !problem) this.#hello.resolve(hello);
+    if (hello?.settings_applied && !problem) this.#confined.resolve();
     else
       this.stop(problem ?? `Claude Code did not take the settings that confine it. ${error ?? "Run `claude update`."}`);
   }
