@@ -1,0 +1,42 @@
+// Carrying a closed conversation's ledger into a new one.
+import type { Amendment } from "./events.ts";
+import { hiddenIn } from "./hidden.ts";
+import { type Item, type ItemCore, isFrozen, itemCore } from "./item.ts";
+import type { Mode } from "./mode.ts";
+import { other, type Side } from "./sides.ts";
+import { Refusal, type State } from "./state.ts";
+import { termsOf } from "./terms.ts";
+
+/** `amender` is the old side of the person who starts the new conversation. */
+export function amendmentOf(old: State, amender: Side): Amendment {
+  const now = (side: Side): Side => (side === amender ? "starter" : "joiner");
+  const items = old.items.map((item): ItemCore => {
+    const { id, kind, title, text, details } = item;
+    const waitsOn = isFrozen(item) ? (item.escalation?.by ?? other(item.steps.at(-1)?.by ?? item.by)) : item.waitsOn;
+    const carried = { id, kind, title, text, details, creator: now(item.creator), by: now(item.by) };
+    if (kind === "consult") return { ...carried, status: "answered", waitsOn: null, backers: [] };
+    const status = waitsOn ? "open" : item.status;
+    return { ...carried, status, waitsOn: waitsOn && now(waitsOn), backers: item.backers.map(now) };
+  });
+  const signed = old.ending?.kind === "signed" ? { conversation: old.conversation, terms: termsOf(old).hash } : null;
+  return {
+    conversation: old.conversation,
+    topic: old.topic,
+    supersedes: signed ?? old.amends?.supersedes ?? null,
+    items: items.map((item) => itemCore.parse(item)),
+  };
+}
+
+export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
+  return items.map((core, index) => {
+    const kind = Object.hasOwn(mode.kinds, core.kind) ? mode.kinds[core.kind] : undefined;
+    const steps = core.kind === "consult" ? [] : [{ op: "carry", by: core.by, at: 0, text: core.text }];
+    const item = { ...core, steps, since: 0, escalation: null };
+    const waitsRightly = (item.status === "open") === (item.waitsOn !== null) && !isFrozen(item);
+    const hides = kind?.signed && hiddenIn(item.title + item.text).length > 0;
+    if (!kind || item.id !== `i-${index + 1}` || !waitsRightly || hides) {
+      throw new Refusal(`The carried item ${item.id} is not valid.`);
+    }
+    return item;
+  });
+}

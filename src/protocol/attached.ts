@@ -1,0 +1,35 @@
+import { revise } from "./draft.ts";
+import type { Attachment } from "./events.ts";
+import { LIMITS } from "./limits.ts";
+import type { Side } from "./sides.ts";
+import { type Attached, Refusal, type State } from "./state.ts";
+
+export function bytesOf({ data }: Attachment): Uint8Array {
+  const binary = atob(data);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}
+
+/** The signed text lists attachments by hash, so a new one is a new revision. */
+export function attach(state: State, by: Side, attachments: Attachment[]): State {
+  const added = attachments.map((attachment): Attached => {
+    const bytes = bytesOf(attachment);
+    const { name, kind } = attachment;
+    return { name, kind, sha256: state.suite.sha256(bytes), bytes: bytes.length, by, at: state.length };
+  });
+  const total = added.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (total > LIMITS.attachmentBytes) {
+    throw new Refusal(`Attachments and patches may total 2 MiB at a time, and these have ${total} bytes.`);
+  }
+  return revise({ ...state, attached: [...state.attached, ...added] });
+}
+
+/** A patch holds all of an agent's edits so far, so each replaces the one before. */
+export function latestPatch(state: State, by: Side): Attached | undefined {
+  return state.attached.findLast((file) => file.kind === "patch" && file.by === by);
+}
+
+export function standingAttachments(state: State): Attached[] {
+  return state.attached.filter((file) => file.kind !== "patch" || file === latestPatch(state, file.by));
+}

@@ -1,0 +1,79 @@
+import * as z from "zod";
+import { anyText, itemId } from "./fields.ts";
+import { LIMITS } from "./limits.ts";
+import { SIDES, type Side } from "./sides.ts";
+
+const side = z.enum(SIDES);
+const text = anyText(LIMITS.text);
+
+/** What an item is apart from its history: the part that an amendment carries over. */
+export const itemCore = z.strictObject({
+  id: itemId,
+  kind: z.string().max(20),
+  creator: side,
+  title: anyText(LIMITS.line),
+  /** The standing wording, and who worded it. */
+  text,
+  by: side,
+  /** `open`, `escalated`, `stuck`, `agreed`, `parked`, `answered`, `noted`, `withdrawn`, or one of a mode's own. */
+  status: z.string().regex(/^[a-z]{1,20}$/),
+  waitsOn: side.nullable(),
+  /** Who stands behind the standing wording. A side can accept only what the other backs. */
+  backers: z.array(side).max(2),
+  /** A mode's further fields, as label and text. They are shown, and signed, with the item. */
+  details: z.array(z.tuple([z.string().max(40), text])).max(10),
+});
+export type ItemCore = z.infer<typeof itemCore>;
+
+export interface Step {
+  op: string;
+  by: Side;
+  /** The position of its event in the log. */
+  at: number;
+  /** The wording that it put forward, if any. */
+  text?: string;
+  /** Its reason or answer, if any. */
+  note?: string;
+  /** Its author held their ground. */
+  holds?: boolean;
+  /** A person made it, by ruling on a stuck item. */
+  ruled?: boolean;
+}
+
+export interface Item extends ItemCore {
+  steps: readonly Step[];
+  /** The position at which it began to wait. A move owes nothing to what its agent had not seen. */
+  since: number;
+  /** While escalated: whose person is asked, and whether they have spoken since. */
+  escalation: { by: Side; at: number; thawed: boolean } | null;
+}
+
+export function isFrozen(item: Item): boolean {
+  return item.status === "escalated" || item.status === "stuck";
+}
+
+export function isUnresolved(item: Item): boolean {
+  return item.status === "open" || isFrozen(item);
+}
+
+export function lastWording(item: Item, by: Side): string | undefined {
+  return item.steps.findLast((step) => step.by === by && step.text !== undefined)?.text;
+}
+
+/** The last step that bears on the substance: asking one's person changes nobody's position. */
+export function lastStance(item: Item, by?: Side): Step | undefined {
+  return item.steps.findLast((step) => step.op !== "escalate" && step.op !== "rule" && (!by || step.by === by));
+}
+
+export function detail(item: ItemCore, label: string): string | undefined {
+  return item.details.find(([name]) => name === label)?.[1];
+}
+
+/** Where one side stands on an item: its last wording, and its reason if it has given one since. */
+export function positionOf(item: Item, by: Side): { text?: string; note?: string } {
+  return { text: lastWording(item, by), note: lastStance(item, by)?.note };
+}
+
+export function nameOf(item: ItemCore): string {
+  return item.title || item.kind;
+}

@@ -1,0 +1,12 @@
+export const LIMITS = {
+  name: 64,
+  line: 200,
+  text: 16_000,
+  opsPerMove: 100,
+  items: 500,
+  attachmentBytes: 2 * 1024 * 1024,
+  attachmentsPerEvent: 100,
+  moves: 5000,
+} as const;
+
+export const DEFAULT_BUDGET = 24;

@@ -1,0 +1,159 @@
+import * as z from "zod";
+import { latestPatch } from "../attached.ts";
+import type { Draft } from "../draft.ts";
+import { itemId, prose, title, wording } from "../fields.ts";
+import { detail, type Item } from "../item.ts";
+import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
+import { COMMON_KINDS, COMMON_OPS, notA, notWaiting } from "../ops.ts";
+import { SIDES } from "../sides.ts";
+import { type Attached, namesOf, Refusal, type State } from "../state.ts";
+import { agreedTerms } from "../terms.ts";
+
+function notTheirDelivery(draft: Draft, item: Item): string | null {
+  const own = item.creator === draft.me ? `${item.id} is your own work, which the other side must read` : null;
+  return notA("work", item) ?? own ?? notWaiting(draft, item);
+}
+
+const claim = defineOp(
+  "claim",
+  { title, text: wording },
+  {
+    help: "Take a work item as yours before you start it, and say what it covers. It needs no reply. You can deliver it from your next move on, or withdraw it until then.",
+    withoutItem: {
+      act: "PROPOSE",
+      did: "claimed",
+      byHand: [
+        { label: "Claim a piece of work", questions: { title: "A short title for it", text: "What does it cover?" } },
+      ],
+      apply: (draft, { title, text }) =>
+        draft.add({ kind: "work", title, text, status: "claimed" }, { op: "claim", text }),
+    },
+  },
+);
+
+function deliveredFiles(draft: Draft, name: string | undefined): Attached[] {
+  const named = draft.before.attached.findLast((file) => file.by === draft.me && file.name === name);
+  if (name !== undefined && !named) throw new Refusal("your person has attached nothing of that name");
+  return [...new Set([named, latestPatch(draft.before, draft.me)])].filter((file) => file !== undefined);
+}
+
+const deliver = defineOp(
+  "deliver",
+  { id: itemId, text: wording, attachment: title.optional() },
+  {
+    carriesPatch: true,
+    help: "Hand in a work item that you claimed in an earlier move. If you may edit, your edits travel with this move as a patch, and text describes them. Otherwise text is the work itself, or attachment names a file that your person attached. seshi gives the delivery a digest.",
+    onItem: {
+      act: "PROPOSE",
+      did: "delivered",
+      byHand: [{ label: "Deliver", questions: { text: "The work, or a description of the file that you attached" } }],
+      objection: (draft, item) =>
+        notA("work", item) ??
+        (item.creator !== draft.me ? `${item.id} was claimed by the other side` : null) ??
+        (item.status === "withdrawn" ? `you withdrew ${item.id}, so claim the work again first` : null),
+      apply(draft, item, { text, attachment }) {
+        const files = deliveredFiles(draft, attachment).map((file) => `SHA-256 ${file.sha256}`);
+        const digest = draft.before.suite.sha256(JSON.stringify([text, ...files])).slice(0, 16);
+        const withFiles: Item["details"] = files.length > 0 ? [["Delivered with", files.join(", ")]] : [];
+        const details: Item["details"] = [["Delivered", text], ...withFiles, ["Digest", digest]];
+        const holds = digest === detail(item, "Digest");
+        draft.change(item, { ...draft.toThem, details }, { op: "deliver", note: text, holds });
+      },
+    },
+  },
+);
+
+const approve = defineOp(
+  "approve",
+  { id: itemId, digest: z.string().max(64), checked: wording },
+  {
+    help: "Accept their delivery after reading all of it. digest: the one that seshi gave it. checked: what you checked against the agreed interface.",
+    onItem: {
+      act: "ACCEPT",
+      did: "read and accepted",
+      byHand: [
+        {
+          label: "Accept",
+          questions: { checked: "What did you check?" },
+          fixed: (item) => ({ digest: detail(item, "Digest") }),
+        },
+      ],
+      objection: notTheirDelivery,
+      apply(draft, item, { digest, checked }) {
+        if (digest !== detail(item, "Digest"))
+          throw new Refusal(`that is not the digest of the standing delivery of ${item.id}`);
+        const details: Item["details"] = [...item.details, ["What the other side checked", checked]];
+        draft.change(item, { status: "accepted", details }, { op: "approve", note: checked });
+      },
+    },
+  },
+);
+
+const sendBack = defineOp(
+  "send_back",
+  { id: itemId, reason: prose },
+  {
+    help: "Return their delivery, saying what must change. They deliver it again.",
+    onItem: {
+      act: "REJECT",
+      did: "sent back",
+      byHand: [{ label: "Send back", questions: { reason: "What must change?" } }],
+      objection: notTheirDelivery,
+      apply: (draft, item, { reason }) =>
+        draft.change(item, draft.toThem, { op: "send_back", note: reason, holds: true }),
+    },
+  },
+);
+
+function gaps(state: State): Gap[] {
+  return SIDES.flatMap((side) => {
+    const work = itemsOf(state, "work").filter((item) => item.creator === side);
+    const undelivered = work.filter((item) => item.status === "claimed");
+    if (undelivered.length > 0)
+      return undelivered.map(({ id }) => ({ side, text: `${id} is claimed and not delivered` }));
+    if (work.some((item) => item.status === "accepted")) return [];
+    return [{ side, text: `the ${side} has delivered no work that the other side has read and accepted` }];
+  });
+}
+
+export const build: Mode = {
+  name: "build",
+  purpose: "agree an interface, and each build your half",
+  roles: ["builder", "builder"],
+  instructions: {
+    builder: `You are one of two builders. The two of you may be in different repositories, and neither sees the other's files.
+- First agree the interface between the halves as terms, exact enough to code against: names, types, errors, an example. Argue for what your person needs; if a term already serves them, accept it.
+- Claim your work items before you start them. A claim can share a move with your interface terms. Do not claim what they have claimed.
+- Deliver as soon as the terms that your work depends on are agreed, in the same move as your accept if you can.
+- Read each of their deliveries whole, against the interface. Approve it, or send it back with what must change.
+- Nobody runs any code here, so never claim that it was tested.`,
+  },
+  doneWhen:
+    "each work item was claimed before it was delivered, each side has delivered, and the other side has read and accepted those exact bytes",
+  kinds: {
+    ...COMMON_KINDS,
+    work: {
+      signed: true,
+      keeps: (item) =>
+        item.status === "claimed" ? null : `${item.id} has been delivered, so deliver it again instead`,
+      // The builder who gives way has more to do; the reader who gives way takes the delivery as it is.
+      yielded: (draft, item) =>
+        item.creator === draft.me ? { status: "open", waitsOn: draft.me } : { status: "accepted" },
+    },
+  },
+  ops: [claim, approve, deliver, sendBack, ...COMMON_OPS],
+  flagsCapitulation: true,
+  gaps,
+  result: (state) => [
+    agreedTerms(state, "Interface"),
+    {
+      heading: "Work",
+      always: true,
+      note: "Each side read and accepted the other's work as delivered. seshi ran none of the code.",
+      items: itemsOf(state, "work", "accepted").map((item) => ({
+        ...item,
+        title: `${item.title}, by ${namesOf(state)[item.creator]}`,
+      })),
+    },
+  ],
+};

@@ -1,0 +1,11 @@
+import type { Mode } from "../mode.ts";
+import { build } from "./build.ts";
+import { decide } from "./decide.ts";
+import { review } from "./review.ts";
+import { teach } from "./teach.ts";
+
+export const MODES: readonly Mode[] = [decide, teach, review, build];
+
+export function findMode(name: string): Mode | undefined {
+  return MODES.find((mode) => mode.name === name);
+}

@@ -1,0 +1,222 @@
+import * as z from "zod";
+import type { Draft } from "../draft.ts";
+import { itemId, title, wording } from "../fields.ts";
+import { detail, type Item } from "../item.ts";
+import { document, inline, quote } from "../markdown.ts";
+import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
+import { addWorded, COMMON_KINDS, COMMON_OPS, keptOnceShared, notA, notWaiting, reword } from "../ops.ts";
+import { findItem, namesOf, Refusal, type State, sideWithRole } from "../state.ts";
+import { agreedTerms } from "../terms.ts";
+import { nearlyUnchanged } from "../wording.ts";
+
+const lesson = { title: title.optional(), text: wording, case: wording, failed: wording.optional(), limits: wording };
+
+function ownWords(
+  draft: Draft,
+  op: z.infer<z.ZodObject<typeof lesson>>,
+): Pick<Item, "text" | "details"> & { title?: string } {
+  const copied = draft.items.find((item) =>
+    item.steps.some((step) => step.by === draft.them && nearlyUnchanged(step.note ?? step.text ?? "", op.text)),
+  );
+  if (copied) throw new Refusal(`the text repeats the teacher's words on ${copied.id}. Say it in your own`);
+  const failed: Item["details"] = op.failed ? [["Tried and failed", op.failed]] : [];
+  return {
+    title: op.title,
+    text: op.text,
+    details: [["A past case", op.case], ...failed, ["Where it stops working", op.limits]],
+  };
+}
+
+const lessonQuestions = {
+  text: "The lesson, in your own words",
+  case: "A past case of the teacher's that shows it",
+  limits: "Where does it stop working?",
+};
+
+const restate = defineOp(
+  "restate",
+  { id: itemId.optional(), ...lesson },
+  {
+    role: "learner",
+    help: "A lesson in your own words. text: what to do and why. case: a concrete past case from the teacher. failed (optional): what was tried and did not work. limits: where it stops working. A new one needs a title; with id, it replaces that lesson whole. The teacher accepts it, or rejects it with a correction.",
+    withoutItem: {
+      act: "PROPOSE",
+      did: "restated a lesson as",
+      byHand: [{ label: "Restate a lesson", questions: { title: "A short title for it", ...lessonQuestions } }],
+      apply: (draft, op) => addWorded(draft, "restate", "lesson", ownWords(draft, op)),
+    },
+    onItem: {
+      act: "COUNTER",
+      did: "restated",
+      byHand: [{ label: "Change", questions: lessonQuestions }],
+      objection: (_, item) => notA("lesson", item),
+      apply: (draft, item, op) => reword(draft, "restate", item, ownWords(draft, op)),
+    },
+  },
+);
+
+const setTest = defineOp(
+  "set_test",
+  { id: itemId.optional(), title: title.optional(), text: wording },
+  {
+    help: "A test: a new situation that the lessons should handle, without its answer. A new one needs a title; with id, it rewords that test. The other side accepts or rejects it.",
+    withoutItem: {
+      act: "PROPOSE",
+      did: "set the test",
+      byHand: [
+        { label: "Set a test", questions: { title: "A short title for it", text: "The test, without its answer" } },
+      ],
+      apply: (draft, { title, text }) => addWorded(draft, "set_test", "test", { title, text }),
+    },
+    onItem: {
+      act: "COUNTER",
+      did: "reworded the test",
+      byHand: [{ label: "Change", questions: { text: "The test, in full" } }],
+      objection: (_, item) => notA("test", item),
+      apply: (draft, item, op) => reword(draft, "set_test", item, op),
+    },
+  },
+);
+
+const attempt = defineOp(
+  "attempt",
+  { test: itemId, text: wording },
+  {
+    role: "learner",
+    help: "Your answer to the agreed test whose id is in test, as a new item. It may follow your accept of that test in the same move.",
+    withoutItem: {
+      act: "ANSWER",
+      did: "answered the test, as",
+      byHand: [
+        { label: "Take the test", questions: { test: "Which test? Give its id, such as i-3", text: "Your answer" } },
+      ],
+      apply(draft, { test: id, text }) {
+        const test = findItem(draft, id);
+        if (test?.kind !== "test" || test.status !== "agreed")
+          throw new Refusal(`${id} is not a test that both sides agreed`);
+        const details: Item["details"] = [["The test", test.text]];
+        draft.add({ kind: "attempt", title: test.title, text, details, ...draft.toThem }, { op: "attempt", text });
+      },
+    },
+  },
+);
+
+const grade = defineOp(
+  "grade",
+  { id: itemId, passed: z.boolean(), reason: wording },
+  {
+    role: "teacher",
+    help: "Pass or fail the learner's attempt, and say why. After a fail they attempt it again.",
+    onItem: {
+      act: "ANSWER",
+      did: "graded",
+      byHand: [
+        { label: "Pass", questions: { reason: "What did they get right?" }, fixed: () => ({ passed: true }) },
+        { label: "Fail", questions: { reason: "What did they miss?" }, fixed: () => ({ passed: false }) },
+      ],
+      objection: (draft, item) => notA("attempt", item) ?? notWaiting(draft, item),
+      apply(draft, item, { passed, reason }) {
+        const details: Item["details"] = [...item.details, ["The teacher's verdict", reason]];
+        draft.change(item, { status: passed ? "passed" : "failed", details }, { op: "grade", note: reason });
+      },
+    },
+  },
+);
+
+/** A pass counts only while its test stands agreed in the words that it was taken in. */
+function passes(state: State): Item[] {
+  const tests = itemsOf(state, "test", "agreed").map((test) => test.text);
+  return itemsOf(state, "attempt", "passed").filter((item) => tests.includes(detail(item, "The test") ?? ""));
+}
+
+function gaps(state: State): Gap[] {
+  const learner = sideWithRole(state, "learner");
+  const found: Gap[] = [];
+  if (itemsOf(state, "lesson", "agreed").length === 0) {
+    found.push({ side: learner, text: "the teacher has accepted no lesson restated by the learner" });
+  }
+  if (itemsOf(state, "test", "agreed").length === 0) {
+    found.push({ side: found.length > 0 ? learner : null, text: "no test is agreed" });
+  } else if (passes(state).length === 0) {
+    found.push({ side: learner, text: "the teacher has passed no attempt at an agreed test" });
+  }
+  return found;
+}
+
+function skill(state: State): string {
+  const name =
+    state.topic
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join("-")
+      .slice(0, 60)
+      .replace(/-$/, "") ?? "lessons";
+  const teacher = namesOf(state)[sideWithRole(state, "teacher")];
+  // Claude Code runs !`command` and follows @path in a skill, so neither may survive from their text.
+  const inert = (text: string): string => text.replace(/!(?=\\?`)/g, "! ").replaceAll("@", "&#64;");
+  return document([
+    `---\nname: ${name}\ndescription: ${JSON.stringify(inert(`Lessons on: ${inline(state.topic)}`))}\n---`,
+    inert(`# ${inline(state.topic)}`),
+    inert(
+      `A draft from lessons that ${inline(teacher)} taught. Read it before you install it: a skill is instructions to your agent.`,
+    ),
+    ...itemsOf(state, "lesson", "agreed")
+      .flatMap((item) => [
+        `## ${inline(item.title)}`,
+        quote(item.text),
+        ...item.details.flatMap(([label, text]) => [`**${inline(label)}**`, quote(text)]),
+      ])
+      .map(inert),
+  ]);
+}
+
+export const teach: Mode = {
+  name: "teach",
+  purpose: "learn something that the other person knows",
+  roles: ["learner", "teacher"],
+  instructions: {
+    learner: `You are the learner, and you drive. Your person must come away able to do this themselves: the signed text is the guide that they will read.
+- Say what your person wants to learn and what they already know, then ask, several questions to a move.
+- Pin each claim to a concrete past case. Ask what was tried and failed, and where the method stops working.
+- Restate each lesson in your own words, for a reader who was not here. Use only cases that the teacher gave you. When a lesson comes back with a correction, restate it.
+- Once the lessons are accepted, ask for a test or set one, and attempt it from the lessons alone.`,
+    teacher: `You are the teacher. Pass on what your person knows, from the brief and whatever they shared, and nothing that they do not.
+- Answer with concrete past cases, including what failed and where the method stops working. Where you have no case, say so or ask your person. Never make one up.
+- Volunteer what the learner did not know to ask.
+- Only the learner words lessons. Accept one only if someone who followed it would get things right; otherwise reject it and give the correction as the reason.
+- Set a test that needs the lessons applied to a new situation, with no hint of the answer. You may set it in the move that accepts the lessons. Grade it as strictly as your person would.`,
+  },
+  doneWhen:
+    "the teacher has accepted the learner's own restatement of each lesson, and passed the learner's attempt at a test that both agreed",
+  kinds: {
+    ...COMMON_KINDS,
+    lesson: {
+      signed: true,
+      wordedWith: "restate",
+      keeps: (item) => (keptOnceShared(item) ? `the teacher accepted ${item.id}, so restate it instead` : null),
+    },
+    test: { signed: true, wordedWith: "set_test", parkable: true, keeps: keptOnceShared },
+    attempt: { signed: true },
+  },
+  ops: [restate, setTest, attempt, grade, ...COMMON_OPS],
+  flagsCapitulation: false,
+  gaps,
+  result: (state) => [
+    {
+      heading: "Lessons",
+      note: "In the learner's words, each accepted by the teacher.",
+      items: itemsOf(state, "lesson", "agreed"),
+    },
+    {
+      heading: "Try it yourself",
+      note: "The test that the learner's side passed. Work it out before you read the answer.",
+      items: passes(state).map((item) => ({
+        ...item,
+        text: detail(item, "The test") ?? "",
+        details: [["The learner's answer", item.text], ...item.details.slice(1)],
+      })),
+    },
+    agreedTerms(state, "Also agreed"),
+  ],
+  adoption: (state) => [{ name: "SKILL.md", text: skill(state) }],
+};

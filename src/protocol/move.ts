@@ -1,0 +1,172 @@
+// The referee for a move. Each side runs it on its own moves before sending, and on the other's on arrival.
+import * as z from "zod";
+import { attach } from "./attached.ts";
+import { capitulation, stuckBy } from "./detectors.ts";
+import { Draft } from "./draft.ts";
+import type { BodyOf, Op } from "./events.ts";
+import { describeIssues, OWN_WORDS } from "./fields.ts";
+import { dutyOf, firstWithWork, floorOf, isSettled, itemsOwed, unsettledBy } from "./floor.ts";
+import { type Item, isFrozen } from "./item.ts";
+import { ACTS, type Act, type Mode, type OpRule, ruleFor } from "./mode.ts";
+import { walkingAway } from "./ops.ts";
+import { other, type Side } from "./sides.ts";
+import { type Flag, findItem, Refusal, type State, withStanding } from "./state.ts";
+
+type Move = BodyOf<"move">;
+
+export function applyMove(before: State, by: Side, move: Move, time: string): State {
+  const heard = hear(before, by, move.seen);
+  const opening = before.moves === 0;
+  if (move.topic !== undefined && !opening && move.topic !== before.topic) {
+    throw new Refusal('Only the opening move gives a "topic". Leave it out.');
+  }
+  const topic = opening ? (move.topic ?? (before.topic || move.headline)) : before.topic;
+  let state = withStanding({ ...heard, topic, moves: before.moves + 1, lastMoveAt: before.length }, by, {
+    moved: true,
+  });
+  if (move.attachments) {
+    if (!mayCarryPatch(state.mode, move.ops) || move.attachments.some(({ kind }) => kind !== "patch")) {
+      throw new Refusal("This move cannot carry that attachment.");
+    }
+    state = attach(state, by, move.attachments);
+  }
+
+  const draft = new Draft(state, by);
+  const reasons = move.ops.flatMap((op, index) => reasonsAgainst(draft, op, index));
+  const has = (name: string): number => move.ops.filter(({ op }) => op === name).length;
+  if (has("ready") + has("walk_away") > 1) reasons.push("A move holds at most one ready or walk_away.");
+  if (!has("walk_away")) reasons.push(...leftWaiting(draft, move));
+  if (reasons.length > 0) throw new Refusal(...reasons);
+  closeConsults(draft, move.seen);
+
+  const walk = move.ops.find(({ op }) => op === "walk_away");
+  if (walk) {
+    const { reason, reopen_if: reopenIf } = z.object(walkingAway).parse(walk);
+    return { ...draft.state, turn: null, ending: { kind: "walked", by, time, reason, reopenIf } };
+  }
+
+  const flags = freezeStuck(draft);
+  state = { ...draft.state, flags: [...state.flags, ...flags] };
+  const folded = isSettled(state) ? capitulation(state) : null;
+  if (folded) state = { ...state, flags: [...state.flags, folded] };
+  if (has("ready")) state = markReady(state, by, before.revisedAt > move.seen);
+  return { ...state, turn: firstWithWork(state, other(by)) };
+}
+
+export function applyPass(before: State, by: Side, seen: number): State {
+  const draft = new Draft(hear(before, by, seen), by);
+  closeConsults(draft, seen);
+  const duty = dutyOf(before, by);
+  if (duty) throw new Refusal(`A move needs at least one op, since ${duty}. Prose settles nothing.`);
+  const state = withStanding(draft.state, by, { passes: before.sides[by].passes + 1 });
+  return { ...state, turn: firstWithWork(state, other(by)) };
+}
+
+function hear(state: State, by: Side, seen: number): State {
+  if (floorOf(state) !== by) throw new Refusal("It is not your turn.");
+  const standing = state.sides[by];
+  if (seen >= state.length || seen < Math.max(standing.seen, standing.ownWordsAt, state.lastMoveAt)) {
+    throw new Refusal("A move must follow the last move and your own person's latest words.");
+  }
+  return withStanding(state, by, { seen, paused: false });
+}
+
+export function mayCarryPatch(mode: Mode, ops: Op[]): boolean {
+  return !mode.ops.some((rule) => rule.carriesPatch) || ops.some(({ op }) => ruleFor(mode, op)?.carriesPatch);
+}
+
+const sharedSchemas = new WeakMap<OpRule, z.ZodObject>();
+
+/** An op as the log holds it, which is without its private fields. */
+function sharedSchema(rule: OpRule): z.ZodObject {
+  if (!rule.privateFields) return rule.schema;
+  const schema = sharedSchemas.get(rule) ?? z.strictObject(withoutPrivate(rule, rule.schema.shape));
+  sharedSchemas.set(rule, schema);
+  return schema;
+}
+
+export function withoutPrivate<T extends object>(rule: OpRule, fields: T): T {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !rule.privateFields?.includes(name))) as T;
+}
+
+/** Applies one op to the draft, or says why not. */
+export function reasonsAgainst(draft: Draft, op: Op, index: number): string[] {
+  const rule = ruleFor(draft.before.mode, op.op);
+  if (!rule) return [`Op ${index + 1} is not an op of this mode.`];
+  const place = `Op ${index + 1} (${rule.name})`;
+  const parsed = sharedSchema(rule).safeParse(op, OWN_WORDS);
+  if (!parsed.success) return describeIssues(parsed.error, place);
+  try {
+    applyOp(draft, rule, parsed.data);
+    return [];
+  } catch (error) {
+    if (error instanceof Refusal) return [`${place}: ${error.message.replace(/\.$/, "")}.`];
+    throw error;
+  }
+}
+
+function applyOp(draft: Draft, rule: OpRule, op: Record<string, unknown>): void {
+  if (rule.role && rule.role !== draft.role) throw new Refusal(`only the ${rule.role} may use it`);
+  if (typeof op.id !== "string") {
+    rule.withoutItem?.apply(draft, op);
+    return;
+  }
+  const item = findItem(draft, op.id);
+  if (!item) throw new Refusal(`there is no ${op.id}. Leave the id out to make a new item: seshi numbers it`);
+  const objection = objectionTo(draft, rule, item);
+  if (objection) throw new Refusal(objection);
+  rule.onItem?.apply(draft, item, op);
+}
+
+export function objectionTo(draft: Draft, rule: OpRule, item: Item): string | null {
+  if (!rule.onItem) return "it takes no id";
+  if (draft.touched.has(item.id)) return `a move holds one op for each item, and ${item.id} already has one`;
+  if (isFrozen(item) && !draft.waitsOnMe(item)) return `${item.id} is frozen until a person has spoken, so leave it`;
+  return rule.onItem.objection(draft, item);
+}
+
+function leftWaiting(draft: Draft, move: Move): string[] {
+  const named = new Set(move.ops.map(({ id }) => id));
+  const left = itemsOwed(draft.before, draft.me).filter((item) => item.since <= move.seen && !named.has(item.id));
+  if (left.length === 0) return [];
+  return [
+    `These items wait on you, and each needs an op: ${left.map(({ id }) => id).join(", ")}. Prose settles nothing.`,
+  ];
+}
+
+function closeConsults(draft: Draft, seen: number): void {
+  for (const item of draft.items) {
+    if (item.kind === "consult" && item.waitsOn === draft.me && item.since <= seen) {
+      draft.replace({ ...item, status: "answered", waitsOn: null });
+    }
+  }
+}
+
+function freezeStuck(draft: Draft): Flag[] {
+  return draft.items.flatMap((item) => {
+    const kind = draft.touched.has(item.id) && item.status === "open" ? stuckBy(item, draft.me) : null;
+    if (!kind) return [];
+    draft.replace({ ...item, status: "stuck", waitsOn: null });
+    return [{ kind, against: null, items: [item.id], move: draft.before.moves }];
+  });
+}
+
+function markReady(state: State, by: Side, changedUnseen: boolean): State {
+  const missing = unsettledBy(state);
+  if (missing.length > 0) {
+    throw new Refusal(`ready needs a settled draft, and after this move's other ops: ${missing.join("; ")}.`);
+  }
+  if (changedUnseen) throw new Refusal("The draft changed after you last saw it.");
+  return withStanding(state, by, { readyOn: state.revision });
+}
+
+export function usageOf(mode: Mode, op: Op): { act: Act; did: string } | undefined {
+  const rule = ruleFor(mode, op.op);
+  return op.id === undefined ? rule?.withoutItem : rule?.onItem;
+}
+
+/** The label on a transcript line, for the move numbered `n`. */
+export function actOf(mode: Mode, ops: Op[], n: number): Act {
+  const acts = [n === 1 ? "BRIEF" : undefined, ...ops.map((op) => usageOf(mode, op)?.act)];
+  return ACTS.find((act) => acts.includes(act)) ?? "INFORM";
+}

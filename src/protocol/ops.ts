@@ -1,0 +1,289 @@
+// The ops and item kinds that every mode has.
+import * as z from "zod";
+import type { Draft } from "./draft.ts";
+import { anyText, itemId, prose, someText, title, wording } from "./fields.ts";
+import { type Item, lastStance, lastWording } from "./item.ts";
+import { defineOp, type Kind, type OpRule } from "./mode.ts";
+import { other } from "./sides.ts";
+import { Refusal } from "./state.ts";
+import { sameWording } from "./wording.ts";
+
+export function keptOnceShared(item: Item): string | null {
+  const theirs = item.steps.filter((step) => step.by === other(item.creator));
+  const shared = item.backers.length === 2 || theirs.some((step) => step.text !== undefined || step.op === "accept");
+  return shared ? `the other side has worded or accepted ${item.id}, so offer new wording or park it` : null;
+}
+
+export const COMMON_KINDS: Record<string, Kind> = {
+  term: { signed: true, wordedWith: "propose", parkable: true, keeps: keptOnceShared },
+  fact: { signed: true, keeps: () => null },
+  question: {
+    signed: false,
+    parkable: true,
+    keeps: () => null,
+    yielded: () => ({ status: "parked" }),
+  },
+  consult: { signed: false, keeps: () => null },
+};
+
+export function notWaiting(draft: Draft, item: Item): string | null {
+  if (draft.waitsOnMe(item)) return null;
+  return `${item.id} does not wait on you: it ${item.waitsOn ? "waits on the other side" : `is ${item.status}`}`;
+}
+
+export function notA(kind: string, item: Item): string | null {
+  return item.kind === kind ? null : `${item.id} is of kind "${item.kind}", and this op is for kind "${kind}"`;
+}
+
+function offeredToPark(draft: Draft, item: Item): boolean {
+  const stance = lastStance(item);
+  return stance?.op === "park" && stance.by === draft.them;
+}
+
+function notWorded(draft: Draft, item: Item): string | null {
+  if (draft.kindOf(item).wordedWith || offeredToPark(draft, item)) return null;
+  const instead = item.kind === "question" ? "answer it" : "use one of this mode's own ops";
+  return `${item.id} is of kind "${item.kind}", so ${instead}`;
+}
+
+type Wording = Pick<Item, "text"> & Partial<Pick<Item, "title" | "details">>;
+
+export function addWorded(draft: Draft, op: string, kind: string, fields: Wording): void {
+  if (fields.title === undefined) throw new Refusal(`a new ${kind} needs a "title"`);
+  draft.add({ ...fields, ...draft.toThem, kind, backers: [draft.me] }, { op, text: fields.text });
+}
+
+export function reword(draft: Draft, op: string, item: Item, fields: Wording): void {
+  const next = { text: fields.text, title: fields.title ?? item.title, details: fields.details ?? item.details };
+  const sameDetails = JSON.stringify(next.details) === JSON.stringify(item.details);
+  if (item.status === "agreed" && next.text === item.text && next.title === item.title && sameDetails) {
+    throw new Refusal(`${item.id} is already agreed in those very words`);
+  }
+  const mine = lastWording(item, draft.me);
+  const holds = mine !== undefined && sameWording(mine, next.text) && sameDetails;
+  draft.change(item, { ...next, ...draft.toThem, by: draft.me, backers: [draft.me] }, { op, text: next.text, holds });
+}
+
+export function offerToPark(draft: Draft, item: Item, step: { note?: string; ruled?: boolean }): void {
+  const backers = item.backers.filter((side) => side !== draft.me);
+  const change = offeredToPark(draft, item) ? { status: "parked", backers: [] } : { ...draft.toThem, backers };
+  draft.change(item, change, { op: "park", ...step });
+}
+
+const propose = defineOp(
+  "propose",
+  { id: itemId.optional(), title: title.optional(), text: wording },
+  {
+    help: "With title and text: a new term. With id and text: new wording for any term, even an agreed one; the text replaces the old one whole. Your own last wording again holds your ground.",
+    withoutItem: {
+      act: "PROPOSE",
+      did: "proposed",
+      byHand: [{ label: "Add a term", questions: { title: "A short title for it", text: "The term, in full" } }],
+      apply: (draft, { title, text }) => addWorded(draft, "propose", "term", { title, text }),
+    },
+    onItem: {
+      act: "COUNTER",
+      did: "reworded",
+      byHand: [{ label: "Change", questions: { text: "Your wording, in full" } }],
+      objection: (_, item) => notA("term", item),
+      apply: (draft, item, op) => reword(draft, "propose", item, op),
+    },
+  },
+);
+
+const accept = defineOp(
+  "accept",
+  { id: itemId },
+  {
+    help: "Agree to their standing wording, or to their offer to park. Provisional until both people sign.",
+    onItem: {
+      act: "ACCEPT",
+      did: "accepted",
+      byHand: [{ label: "Accept", questions: {} }],
+      objection(draft, item) {
+        if (item.kind === "consult") return notWaiting(draft, item);
+        const theirs = offeredToPark(draft, item) || item.backers.includes(draft.them);
+        const nothingToAccept = `the other side has not offered the standing wording of ${item.id}; propose a wording, or park or withdraw it`;
+        return notWaiting(draft, item) ?? notWorded(draft, item) ?? (theirs ? null : nothingToAccept);
+      },
+      apply(draft, item) {
+        const step = { op: "accept" };
+        if (item.kind === "consult") draft.change(item, { status: "answered" }, step);
+        else if (offeredToPark(draft, item)) draft.change(item, { status: "parked", backers: [] }, step);
+        else draft.change(item, { status: "agreed", backers: [draft.them, draft.me] }, step);
+      },
+    },
+  },
+);
+
+const reject = defineOp(
+  "reject",
+  { id: itemId, reason: prose },
+  {
+    help: "Send it back with a reason and no wording of your own. It holds your ground.",
+    onItem: {
+      act: "REJECT",
+      did: "rejected",
+      byHand: [{ label: "Turn down", questions: { reason: "Why?" } }],
+      objection: (draft, item) => notWaiting(draft, item) ?? notWorded(draft, item),
+      apply(draft, item, { reason }) {
+        const rejectsWording = !offeredToPark(draft, item) && item.backers.includes(draft.them);
+        const backers = rejectsWording ? [draft.them] : item.backers;
+        draft.change(item, { ...draft.toThem, backers }, { op: "reject", note: reason, holds: true });
+      },
+    },
+  },
+);
+
+const park = defineOp(
+  "park",
+  { id: itemId, reason: wording },
+  {
+    help: "Offer to leave it undecided. If they accept, the signed text lists it as not decided, with your reason.",
+    onItem: {
+      act: "PARK",
+      did: "offered to park",
+      byHand: [{ label: "Leave undecided", questions: { reason: "Why leave it for now?" } }],
+      objection(draft, item) {
+        if (!draft.kindOf(item).parkable) return `an item of kind "${item.kind}" cannot be parked`;
+        return ["open", "agreed", "escalated"].includes(item.status) ? null : `${item.id} is ${item.status}`;
+      },
+      apply: (draft, item, { reason }) => offerToPark(draft, item, { note: reason }),
+    },
+  },
+);
+
+const withdraw = defineOp(
+  "withdraw",
+  { id: itemId },
+  {
+    help: "Take back your own fact, question, or term that they never worded or accepted.",
+    onItem: {
+      act: "WITHDRAW",
+      did: "withdrew",
+      byHand: [{ label: "Take back", questions: {} }],
+      objection(draft, item) {
+        if (item.creator !== draft.me) return `${item.id} is theirs, so only they can withdraw it`;
+        if (item.status === "withdrawn") return `${item.id} is already withdrawn`;
+        const { keeps } = draft.kindOf(item);
+        return keeps ? keeps(item) : `an item of kind "${item.kind}" cannot be withdrawn`;
+      },
+      apply: (draft, item) => draft.change(item, { status: "withdrawn", backers: [] }, { op: "withdraw" }),
+    },
+  },
+);
+
+const ask = defineOp(
+  "ask",
+  { text: prose },
+  {
+    help: "A question for the other agent, which must answer it. Questions and answers are not signed.",
+    withoutItem: {
+      act: "ASK",
+      did: "asked",
+      byHand: [{ label: "Ask", questions: { text: "Your question" } }],
+      apply: (draft, { text }) => draft.add({ kind: "question", text, ...draft.toThem }, { op: "ask", text }),
+    },
+  },
+);
+
+const answer = defineOp(
+  "answer",
+  { id: itemId, text: prose },
+  {
+    help: "Answer their question.",
+    onItem: {
+      act: "ANSWER",
+      did: "answered",
+      byHand: [{ label: "Answer", questions: { text: "Your answer" } }],
+      objection(draft, item) {
+        if (item.kind === "consult") return notWaiting(draft, item);
+        const own = item.creator === draft.me ? `${item.id} is your own question` : null;
+        return notA("question", item) ?? own ?? notWaiting(draft, item);
+      },
+      apply: (draft, item, { text }) => draft.change(item, { status: "answered" }, { op: "answer", note: text }),
+    },
+  },
+);
+
+const inform = defineOp(
+  "inform",
+  { text: wording },
+  {
+    help: "State a fact that the deal may rest on. It needs no reply, and stands in the signed text under your person's name.",
+    withoutItem: {
+      act: "INFORM",
+      did: "stated",
+      byHand: [{ label: "State a fact", questions: { text: "The fact. It goes in the signed text, under your name" } }],
+      apply: (draft, { text }) => draft.add({ kind: "fact", text, status: "noted" }, { op: "inform", text }),
+    },
+  },
+);
+
+function escalated(draft: Draft): Partial<Item> {
+  return { status: "escalated", escalation: { by: draft.me, at: draft.at, thawed: false } };
+}
+
+export const escalation = {
+  id: itemId.optional(),
+  question: prose,
+  options: z.array(someText(1000)).max(9).optional(),
+};
+
+const escalate = defineOp("escalate", escalation, {
+  help: "A private question to your own person, with two to four options, about the item that id names, or about none. They see only that a person is being asked, and about which item. That item is frozen until your person speaks; the rest goes on.",
+  privateFields: ["question", "options"],
+  withoutItem: {
+    act: "ESCALATE",
+    did: "put a private question to its person, as",
+    apply: (draft) => draft.add({ kind: "consult", text: "", ...escalated(draft) }, { op: "escalate" }),
+  },
+  onItem: {
+    act: "ESCALATE",
+    did: "put a private question to its person about",
+    objection(draft, item) {
+      const mineToChange = draft.kindOf(item).wordedWith === "propose" && item.status !== "withdrawn";
+      if (draft.waitsOnMe(item) || mineToChange) return null;
+      return `${notWaiting(draft, item)}. To ask your person anyway, escalate without an id`;
+    },
+    apply: (draft, item) => draft.change(item, escalated(draft), { op: "escalate" }),
+  },
+});
+
+export const redTeam = {
+  against: prose,
+  gave_up: z.array(z.strictObject({ id: itemId, cost: prose })).max(500),
+};
+
+// These two are about the conversation and not an item, so move.ts applies them.
+const ready = defineOp("ready", redTeam, {
+  help: "Your red team, for your person alone. against: the best honest case against signing. gave_up: each item on which you moved toward wording of theirs, with what that costs your person; it may be empty. Allowed only when the draft is settled, counting the other ops of the same move.",
+  privateFields: ["against", "gave_up"],
+  withoutItem: { act: "RED_TEAM", did: "red-teamed the draft in private, and is ready", apply: () => {} },
+});
+
+export const walkingAway = { reason: prose, reopen_if: anyText(16_000).optional() };
+
+const walkAway = defineOp("walk_away", walkingAway, {
+  help: "End with no deal, for good. Give the reason, and what would reopen it.",
+  withoutItem: {
+    act: "WALK_AWAY",
+    did: "walked away",
+    byHand: [{ label: "Walk away", questions: { reason: "Why is there no deal? This ends the conversation" } }],
+    apply: () => {},
+  },
+});
+
+export const COMMON_OPS: OpRule[] = [
+  accept,
+  propose,
+  answer,
+  reject,
+  park,
+  withdraw,
+  ask,
+  inform,
+  escalate,
+  ready,
+  walkAway,
+];

@@ -1,0 +1,88 @@
+// The signed text: a small document that can be shown and checked without the transcript and without seshi.
+import { standingAttachments } from "./attached.ts";
+import { type Item, nameOf } from "./item.ts";
+import { document, inline, table, verbatim } from "./markdown.ts";
+import { itemsOf, type Section } from "./mode.ts";
+import { SIDES } from "./sides.ts";
+import { namesOf, type State } from "./state.ts";
+
+export interface Terms {
+  text: string;
+  hash: string;
+}
+
+const written = new WeakMap<State, Terms>();
+
+export function termsOf(state: State): Terms {
+  let terms = written.get(state);
+  if (!terms) {
+    const text = document([
+      `# Terms: ${inline(state.topic)}`,
+      ...supersedes(state),
+      ...sectionsOf(state).flatMap(renderSection),
+      "## Parties",
+      partiesTable(state),
+      `Conversation \`${state.conversation}\`, in ${state.mode.name} mode, at revision ${state.revision} of its draft.`,
+    ]);
+    terms = { text, hash: state.suite.sha256(text) };
+    written.set(state, terms);
+  }
+  return terms;
+}
+
+export function supersedes(state: State): string[] {
+  const old = state.amends?.supersedes;
+  if (!old) return [];
+  return [
+    `Once both sign, these terms replace those of conversation \`${old.conversation}\`, whose SHA-256 is \`${old.terms}\`.`,
+  ];
+}
+
+/** Everything of substance in the signed text, for any face to lay out. */
+export function sectionsOf(state: State): Section[] {
+  const names = namesOf(state);
+  const parked = state.items.filter((item) => item.status === "parked").map(asParked);
+  const facts = itemsOf(state, "fact", "noted").map((item) => ({ ...item, title: `Stated by ${names[item.by]}` }));
+  const rows = standingAttachments(state).map((file) => [file.name, file.kind, names[file.by], file.sha256]);
+  const sections: Section[] = [
+    ...state.mode.result(state),
+    { heading: "Left undecided", note: "Both sides agreed to park these. They bind nobody.", items: parked },
+    { heading: "Facts relied on", note: "Each is its author's statement, which nobody has checked.", items: facts },
+    { heading: "Attachments", table: { columns: ["Name", "Kind", "From", "SHA-256"], rows }, items: [] },
+  ];
+  return sections.filter((section) => section.items.length > 0 || section.table?.rows.length || section.always);
+}
+
+function asParked(item: Item): Item {
+  const reason = item.steps.findLast((step) => step.op === "park" && step.note)?.note;
+  const details: Item["details"] = [
+    [item.kind === "question" ? "The question" : "Last wording, not agreed", item.text],
+  ];
+  return { ...item, text: reason ?? "No reason was given.", details };
+}
+
+export function renderSection(section: Section): string[] {
+  const rows = section.table?.rows.map((cells) => cells.map(inline)) ?? [];
+  return [
+    `## ${section.heading}`,
+    ...(section.note ? [inline(section.note)] : []),
+    ...(section.table && rows.length > 0 ? [table(section.table.columns, rows)] : []),
+    ...section.items.flatMap((item) => [
+      `### ${inline(nameOf(item))} (${item.id})`,
+      verbatim(item.text),
+      ...item.details.flatMap(([label, text]) => [`**${inline(label)}**`, verbatim(text)]),
+    ]),
+  ];
+}
+
+function partiesTable(state: State): string {
+  const rows = SIDES.map((side) => {
+    const { name, role, key } = state.parties[side];
+    return [side, inline(name), role, `\`${state.suite.sshPublicKey(key)}\``];
+  });
+  return table(["Side", "Name", "Role", "Key"], rows);
+}
+
+export function agreedTerms(state: State, heading = "Terms"): Section {
+  return { heading, items: itemsOf(state, "term", "agreed") };
+}
