@@ -115,7 +115,9 @@ async function fill(top: string, plan: SharePlan, options: WorkspaceOptions): Pr
     receive({ name, data }: Attachment, label: string): string {
       // With our words in front, no name is one that Claude Code loads, such as CLAUDE.md.
       const ours = `${forFileName(label).slice(0, 20)}-${digest(data).slice(0, 6)}`;
-      const path = join(inbox, `${ours}-${forFileName(name).slice(-60)}`.toWellFormed());
+      const ending = /\.[a-z0-9]{1,8}$/i.exec(name)?.[0] ?? "";
+      const stem = forFileName(name.slice(0, name.length - ending.length)).slice(0, 50);
+      const path = join(inbox, `${ours}-${stem}${ending}`.toWellFormed());
       fs.mkdirSync(join(folder, inbox), { recursive: true, mode: 0o700 });
       erase(join(folder, path));
       fs.writeFileSync(join(folder, path), Buffer.from(data, "base64"), { mode: 0o400, flag: "wx" });
