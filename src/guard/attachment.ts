@@ -3,20 +3,16 @@ import { isUtf8 } from "node:buffer";
 import { realpathSync } from "node:fs";
 import { basename, extname, resolve } from "node:path";
 import { BadInput } from "../errors.ts";
+import type { Attachment } from "../protocol/events.ts";
+import { LIMITS } from "../protocol/limits.ts";
 import { binaryHunks } from "./binary-hunks.ts";
 import { readUpTo } from "./files.ts";
 import type { Part } from "./gate.ts";
 import { GitRefusal, gitSync, repositoryOf, TooMuchOutput } from "./git.ts";
 import { isSecretFile } from "./secret-files.ts";
 
-export interface Attachment {
-  name: string;
-  kind: "file" | "diff" | "patch";
-  /** Base64 of the exact bytes. */
-  data: string;
-}
+export type { Attachment };
 
-export const MAX_ATTACHMENT_BYTES = 2 * 1024 * 1024;
 const MAX_NAME = 100;
 
 /** Makes a diff the same whatever the person's git settings, and runs none of their diff programs. */
@@ -37,7 +33,7 @@ function nameOf(text: string): string {
 }
 
 export function readAttachment(file: string): Attachment {
-  const bytes = readUpTo(file, MAX_ATTACHMENT_BYTES, "the attachment");
+  const bytes = readUpTo(file, LIMITS.attachmentBytes, "the attachment");
   if (!bytes) throw new BadInput(`${file} is over the limit of 2 MiB for attachments. Attach the part that matters.`);
   if (bytes.length === 0) throw new BadInput(`${file} is empty, so there is nothing to attach.`);
   // Only the name travels, so a link to a secret file goes under that file's name, where the gate will know it.
@@ -63,7 +59,7 @@ export function readDiff(range: string, cwd: string): Attachment {
   let bytes: Buffer;
   try {
     const args = ["diff", ...PLAIN_DIFF, "--submodule=short", range, "--"];
-    bytes = gitSync(args, { cwd: root, limit: MAX_ATTACHMENT_BYTES });
+    bytes = gitSync(args, { cwd: root, limit: LIMITS.attachmentBytes });
   } catch (error) {
     if (error instanceof GitRefusal) throw new BadInput(`git cannot make the diff ${range}: ${error.message}.`);
     if (!(error instanceof TooMuchOutput)) throw error;

@@ -2,7 +2,8 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../errors.ts";
-import { MAX_ATTACHMENT_BYTES, PLAIN_DIFF } from "./attachment.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { PLAIN_DIFF } from "./attachment.ts";
 import { isWithin } from "./files.ts";
 import { entriesOf, type GitOptions, GitRefusal, git, TooMuchOutput } from "./git.ts";
 
@@ -81,7 +82,7 @@ export async function takeBaseline(
       if (changed.length === 0) return Buffer.alloc(0);
       await run(["fast-import", "--quiet"], { input: Buffer.concat(changed.map((path) => originals.blob(path))) });
       try {
-        return await run([...diff, "--binary", ...PLAIN_DIFF, "--"], { limit: MAX_ATTACHMENT_BYTES });
+        return await run([...diff, "--binary", ...PLAIN_DIFF, "--"], { limit: LIMITS.attachmentBytes });
       } catch (error) {
         if (!(error instanceof TooMuchOutput)) throw error;
         throw new Failure("The changes make a patch that is over the limit of 2 MiB. Make them smaller.");

@@ -57,7 +57,8 @@ function prefixed([what, prefix, alphabet, length]: (typeof PREFIXED)[number]): 
 
 const PLACEHOLDER =
   /^[$%<{[(*.~/¤]\W*[A-Za-z_ ./-]*\W*$|^\$[{(]|^\$[A-Z_\d]+$|\{\{|^(.)\1*$|x{5}|^xxx|\*\*\*|\.\.\.|(?<![a-z\d])your|example|change_?-?me|placeholder|redacted|dummy|^(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|string|none|null|undefined|true|false|required|optional|postgres)$/i;
-const CODE = /^[A-Za-z_$][\w$]*(?:(?:\??\.[A-Za-z_][A-Za-z_]*\d{0,3})+!?$|(?:\??\.[\w$]+)*[([<])|^[a-z]+:\/\/|^(?:null|undefined|None)\b|^[a-z]\w*\.[A-Za-z]\w*[a-z]{2}\b/;
+const CODE =
+  /^[A-Za-z_$][\w$]*(?:(?:\??\.[A-Za-z_][A-Za-z_]*\d{0,3})+!?$|(?:\??\.[\w$]+)*[([<])|^[a-z]+:\/\/|^(?:null|undefined|None)\b|^[a-z]\w*\.[A-Za-z]\w*[a-z]{2}\b/;
 const ALGORITHM = /^(?:sha|md|aes|argon|pbkdf|base|utf|rsa|hs|rs|ed|x|oauth|u?int)-?\d/i;
 
 function mixed(value: string): boolean {
@@ -71,7 +72,9 @@ function isAssigned([, name = "", sign = "", quote, raw = ""]: RegExpExecArray):
   const literal = !!quote || (sign === "=" && name === name.toUpperCase());
   if (/pass|pwd/i.test(name)) return value.length >= 6 && (literal || mixed(value));
   if (value.length < 12) return false;
-  return mixed(value) ? literal || !looksLikeName(value) : value.length >= 20 && looksRandom(value) && !looksLikeName(value);
+  return mixed(value)
+    ? literal || !looksLikeName(value)
+    : value.length >= 20 && looksRandom(value) && !looksLikeName(value);
 }
 
 /** Most of a name such as `pemEncodedKey2` is words. */
