@@ -1,13 +1,14 @@
 // Builds the one bundle that the plugin and the installed command share: `node scripts/bundle.ts [FOLDER]`.
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { thirdPartyLicenses } from "./licenses.ts";
 
 const root = join(import.meta.dirname, "..");
 
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
-  await build({
+  const command = await build({
     absWorkingDir: root,
     entryPoints: ["src/cli/main.ts"],
     outdir,
@@ -19,11 +20,14 @@ export async function bundle(outdir: string): Promise<void> {
     platform: "node",
     target: "node24",
     minify: true,
+    // Chunk names hash their sources' paths, which must not depend on where node_modules really is.
     preserveSymlinks: true,
     external: ["bufferutil", "utf-8-validate", "pg-native"],
     banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    metafile: true,
     logLevel: "warning",
   });
+  writeFileSync(join(outdir, "THIRD-PARTY-LICENSES.txt"), thirdPartyLicenses(root, [command.metafile]));
 }
 
 if (import.meta.main) await bundle(process.argv[2] ?? join(root, "plugin/dist"));
