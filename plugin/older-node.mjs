@@ -44,19 +44,24 @@ function remember(node) {
 }
 
 function fetchNode() {
-  const npx = spawnSync("npx", ["-y", `node@${PINNED}`, "-p", "process.version + ' ' + process.execPath"], {
-    // Not the person's folder, whose .npmrc or node_modules could choose what runs.
-    cwd: here,
-    // The package fetches its binary in an install script, which npm 12 runs only when allowed to.
-    env: { ...process.env, npm_config_allow_scripts: "node" },
-    stdio: ["ignore", "pipe", "pipe"],
-    encoding: "utf8",
-    timeout: FETCH_TIMEOUT_MS,
-  });
+  // npm's `node` package fetches this one in an install script, which npm 12 does not run.
+  const system = `${process.platform}-${process.arch}`;
+  const name = system === "darwin-arm64" ? `node-bin-${system}` : `node-${system}`;
+  const npx = spawnSync(
+    "npx",
+    ["-y", "--loglevel=error", `${name}@${PINNED}`, "-p", "process.version + ' ' + process.execPath"],
+    {
+      // Not the person's folder, whose .npmrc or node_modules could choose what runs.
+      cwd: here,
+      stdio: ["ignore", "pipe", "pipe"],
+      encoding: "utf8",
+      timeout: FETCH_TIMEOUT_MS,
+    },
+  );
   const [, version, node] = /^v(\S+) (\/.*)$/m.exec(npx.stdout ?? "") ?? [];
   if (npx.status === 0 && version === PINNED) return node;
   const said = npx.stderr?.trim().split("\n").slice(0, 5).join("\n");
-  fail(`npx could not fetch Node ${PINNED}: ${npx.error?.message || said || "it ran some other program"}`);
+  fail(`npx could not fetch Node ${PINNED}: ${npx.error?.message || said || "it did not run that version"}`);
 }
 
 function relaunch(node) {

@@ -73,14 +73,14 @@ test("another checkout builds the same bundle, byte for byte", () => {
 });
 
 /** The real launcher in front of a small program of the test's own, and a PATH that holds only a stand-in for npx. */
-function launcherFor(program, npx = `shift 2; exec "${process.execPath}" "$@"`) {
+function launcherFor(program, npx = `shift 3; exec "${process.execPath}" "$@"`) {
   const folder = scratch();
   const [plugin, bin, calls] = ["plugin", "bin", "calls"].map((name) => join(folder, name));
   mkdirSync(join(plugin, "dist"), { recursive: true });
   mkdirSync(bin);
   for (const name of ["seshi.mjs", "older-node.mjs"]) cpSync(join(PLUGIN, name), join(plugin, name));
   writeFileSync(join(plugin, "dist/main.mjs"), program);
-  if (npx) writeFileSync(join(bin, "npx"), `#!/bin/sh\necho "$PWD $1 $2" >> "${calls}"\n${npx}\n`, { mode: 0o755 });
+  if (npx) writeFileSync(join(bin, "npx"), `#!/bin/sh\necho "$PWD $3" >> "${calls}"\n${npx}\n`, { mode: 0o755 });
   return {
     folder,
     file: join(plugin, "seshi.mjs"),
@@ -118,7 +118,7 @@ describe.skipIf(!olderNode)("under an older Node (skipped where PATH has none)",
       expect(JSON.parse(stdout)).toEqual([devDependencies.node, folder, "typed", "say", "two words", "$HOME"]);
       expect(status).toBe(3);
     }
-    expect(calls()).toEqual([`${dirname(file)} -y node@${devDependencies.node}`]);
+    expect(calls().map((call) => call.replace(/ node-.*@/, " "))).toEqual([`${dirname(file)} ${devDependencies.node}`]);
   });
 
   test("a checkout's own Node needs no npx", () => {
@@ -143,7 +143,7 @@ describe.skipIf(!olderNode)("under an older Node (skipped where PATH has none)",
   test.each([
     ["is missing", null, "ENOENT"],
     ["fails", "echo 'npm error network' >&2; exit 1", "npm error network"],
-    ["runs the older Node again", `shift 2; exec "${olderNode}" "$@"`, "some other program"],
+    ["runs the older Node again", `shift 3; exec "${olderNode}" "$@"`, "did not run that version"],
   ])("when npx %s, it says what to install", (_, npx, cause) => {
     const { file, note, options } = launcherFor(ECHO, npx);
     const { status, stderr } = run(olderNode, [file], { ...options, timeout: 20_000 });
