@@ -3,7 +3,7 @@ import type { Item, Step } from "./item.ts";
 import { itemsOf } from "./mode.ts";
 import { other, SIDES, type Side } from "./sides.ts";
 import { type Flag, namesOf, type State } from "./state.ts";
-import { distance, essence, nearlyUnchanged, sameWording } from "./wording.ts";
+import { distance, essence, nearlyUnchanged, onlyTidied, sameWording } from "./wording.ts";
 
 const HOLDS_FOR_DEADLOCK = 2;
 const HANDOVERS_FOR_LOOPING = 8;
@@ -13,11 +13,13 @@ const SHARE_FOR_CAPITULATION = 0.7;
 /** Why an item that was just handed over should go to the two people instead, if it should. */
 export function stuckBy(item: Item, mover: Side): "deadlock" | "looping" | null {
   // A ruling resets the count.
-  const from = item.steps.findLastIndex((step) => step.ruled);
-  const steps = item.steps.slice(Math.max(0, from)).filter((step) => step.op !== "escalate");
+  const argued = argument(item);
+  const from = argued.findLastIndex((step) => step.ruled);
+  const steps = argued.slice(Math.max(0, from)).filter((step) => step.op !== "escalate");
   const replies = steps.slice(1);
   if (SIDES.every((side) => heldGround(replies, side))) return "deadlock";
-  return replies.length >= HANDOVERS_FOR_LOOPING || wentBack(steps, mover) ? "looping" : null;
+  const handovers = replies.filter((step) => step.op !== "accept");
+  return handovers.length >= HANDOVERS_FOR_LOOPING || wentBack(steps, mover) ? "looping" : null;
 }
 
 function heldGround(steps: Step[], side: Side): boolean {
@@ -36,39 +38,66 @@ function wordingsBy(steps: readonly Step[], side: Side): string[] {
   return steps.flatMap((step) => (step.by === side && step.text !== undefined ? [step.text] : []));
 }
 
-function isContested(item: Item): boolean {
-  const [first = ""] = wordingsBy(item.steps, item.creator);
-  const counters = wordingsBy(item.steps, other(item.creator));
-  return item.steps.some((step) => step.holds) || counters.some((text) => !nearlyUnchanged(text, first));
+/** What an amendment carried over was argued in another conversation. */
+function argument(item: Item): Step[] {
+  return item.steps.filter((step) => step.op !== "carry");
 }
 
-/** The side that never moved from its first wording, and got it. */
-function prevailed(item: Item): Side | undefined {
-  // What a person ruled on was their own choice.
-  if (item.steps.some((step) => step.ruled)) return undefined;
-  return [item.creator, other(item.creator)].find((side) => {
-    const [first, ...later] = wordingsBy(item.steps, side);
-    if (first === undefined) return false;
-    const [rival] = wordingsBy(item.steps, other(side));
-    // Where the two sides differ by one word of a long clause, "nearly unchanged" must be nearer than that.
-    const isFirst = (text: string): boolean =>
-      sameWording(text, first) ||
-      (nearlyUnchanged(text, first) &&
-        (rival === undefined || rival === text || 2 * distance(text, first) < distance(rival, first)));
-    return later.every(isFirst) && isFirst(item.text);
-  });
+function isContested(item: Item): boolean {
+  const steps = argument(item);
+  if (steps.some((step) => step.holds)) return true;
+  const opening = steps.find((step) => step.text !== undefined);
+  return !!opening && wordingsBy(steps, other(opening.by)).some((text) => !onlyTidied(text, opening.text ?? ""));
+}
+
+/** Whether `text` is still the first wording that this side put forward. */
+function isFirstOf(steps: Step[], side: Side, text: string): boolean {
+  const [first] = wordingsBy(steps, side);
+  const [rival] = wordingsBy(steps, other(side));
+  if (first === undefined) return false;
+  if (rival === undefined || rival === text) return onlyTidied(text, first);
+  // Where the two sides differ by one word of a long clause, "nearly unchanged" must be nearer than that.
+  return (
+    sameWording(text, first) || (nearlyUnchanged(text, first) && 2 * distance(text, first) < distance(rival, first))
+  );
+}
+
+/** The side that never moved and got its way. `agreed` holds the essence of every agreed term. */
+function prevailed(item: Item, agreed: Set<string>): Side | undefined {
+  const steps = argument(item);
+  const gotItsWay = (side: Side): boolean => {
+    if (item.status === "withdrawn") return side !== item.creator;
+    if (item.status === "agreed") return isFirstOf(steps, side, item.text);
+    // Parked, while one side's wording went in as another item.
+    return wordingsBy(steps, side).some((text) => agreed.has(essence(text)));
+  };
+  const neverMoved = (side: Side): boolean => wordingsBy(steps, side).every((text) => isFirstOf(steps, side, text));
+  const opener = steps[0]?.by ?? item.creator;
+  const winner = [opener, other(opener)].find((side) => gotItsWay(side) && neverMoved(side));
+  return winner && !personChose(steps, other(winner)) ? winner : undefined;
+}
+
+/** A side has not been talked round if its own person gave way, or was asked about this very item just before. */
+function personChose(steps: Step[], side: Side): boolean {
+  return steps
+    .filter((step) => step.by === side)
+    .slice(-2)
+    .some((step) => step.op === "escalate" || (step.ruled && step.op !== "hold"));
 }
 
 /** Looked for when the draft settles, since until then the other side may yet give something back. */
 export function capitulation(state: State): Flag | null {
   if (!state.mode.flagsCapitulation) return null;
-  const contested = itemsOf(state, "term", "agreed").filter(isContested);
+  const contested = itemsOf(state, "term").filter(isContested);
   if (contested.length < FOLDS_FOR_CAPITULATION) return null;
-  const byWinner = Map.groupBy(contested, prevailed);
+  const agreed = new Set(itemsOf(state, "term", "agreed").map((item) => essence(item.text)));
+  const byWinner = Map.groupBy(contested, (item) => prevailed(item, agreed));
+  // A term that was truly left undecided counts for neither side.
+  const decided = contested.length - (byWinner.get(undefined) ?? []).filter((item) => item.status === "parked").length;
   for (const side of SIDES) {
     const lost = byWinner.get(other(side)) ?? [];
     const isNew = !state.flags.some((flag) => flag.kind === "capitulation" && flag.against === side);
-    if (isNew && lost.length >= FOLDS_FOR_CAPITULATION && lost.length / contested.length >= SHARE_FOR_CAPITULATION) {
+    if (isNew && lost.length >= FOLDS_FOR_CAPITULATION && lost.length / decided >= SHARE_FOR_CAPITULATION) {
       return { kind: "capitulation", against: side, items: lost.map((item) => item.id), move: state.moves };
     }
   }
@@ -79,7 +108,7 @@ export function describeFlag(state: State, flag: Flag): string {
   const items = flag.items.join(", ");
   if (flag.against) {
     const names = namesOf(state);
-    return `By move ${flag.move}, ${names[flag.against]}'s side had given way on ${flag.items.length} contested terms (${items}), on which ${names[other(flag.against)]}'s never moved from its first wording.`;
+    return `By move ${flag.move}, ${names[flag.against]}'s side had given way on ${flag.items.length} contested terms (${items}), on which ${names[other(flag.against)]}'s never moved from its first position.`;
   }
   return flag.kind === "deadlock"
     ? `At move ${flag.move}, each side had held its ground on ${items} twice running.`

@@ -6,6 +6,8 @@ const TOKEN = new RegExp(
   "gu",
 );
 const NEARLY_UNCHANGED = 0.15;
+/** Lets letters be swapped, or one be dropped from six, but keeps "employer" apart from "employee". */
+const MISSPELT = 0.1;
 
 function tokens(text: string): string[] {
   return text.normalize("NFKC").toLowerCase().match(TOKEN) ?? [];
@@ -22,16 +24,36 @@ export function sameWording(a: string, b: string): boolean {
 
 /** The share of tokens that only one of the two has: 0 for the same words, 1 for none in common. */
 export function distance(a: string, b: string): number {
-  const [first, second] = [tokens(a), tokens(b)];
-  const surplus = new Map<string, number>();
-  for (const token of first) surplus.set(token, (surplus.get(token) ?? 0) + 1);
-  for (const token of second) surplus.set(token, (surplus.get(token) ?? 0) - 1);
-  const unmatched = [...surplus.values()].reduce((sum, count) => sum + Math.abs(count), 0);
-  return unmatched / Math.max(1, first.length + second.length);
+  return unmatchedShare(tokens(a), tokens(b));
 }
 
 /** A changed number is never a small change. */
 export function nearlyUnchanged(a: string, b: string): boolean {
-  const numbers = (text: string): string => String(tokens(text).filter((token) => /^\p{N}/u.test(token)));
-  return distance(a, b) <= NEARLY_UNCHANGED && numbers(a) === numbers(b);
+  return distance(a, b) <= NEARLY_UNCHANGED && numbersIn(a) === numbersIn(b);
+}
+
+/** Narrower still: spelling is corrected, or a few words are added or dropped. No word is replaced or moved. */
+export function onlyTidied(a: string, b: string): boolean {
+  const [first, second] = [tokens(a), tokens(b)];
+  const [shorter, longer] = first.length <= second.length ? [first, second] : [second, first];
+  if (shorter.length === 0) return a === b;
+  const kept = longer.reduce((count, token) => count + Number(sameWord(token, shorter[count] ?? "")), 0);
+  const added = (longer.length - kept) / (longer.length + kept);
+  return kept === shorter.length && added <= NEARLY_UNCHANGED && numbersIn(a) === numbersIn(b);
+}
+
+function sameWord(a: string, b: string): boolean {
+  return a === b || unmatchedShare([...a], [...b]) <= MISSPELT;
+}
+
+function numbersIn(text: string): string {
+  return String(tokens(text).filter((token) => /^\p{N}/u.test(token)));
+}
+
+function unmatchedShare(first: string[], second: string[]): number {
+  const surplus = new Map<string, number>();
+  for (const part of first) surplus.set(part, (surplus.get(part) ?? 0) + 1);
+  for (const part of second) surplus.set(part, (surplus.get(part) ?? 0) - 1);
+  const unmatched = [...surplus.values()].reduce((sum, count) => sum + Math.abs(count), 0);
+  return unmatched / Math.max(1, first.length + second.length);
 }
