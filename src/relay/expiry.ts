@@ -24,8 +24,13 @@ export function startExpiry(hub: Hub, limits: Limits, metrics: Metrics): () => v
       hub.touchAll();
       await hub.settled();
     }
+    await sweepAll(false, now - roomMs);
+    await sweepAll(true, now - nameplateMs * NAMEPLATE_LIFETIMES);
+  }
+
+  async function sweepAll(nameplates: boolean, before: number): Promise<void> {
     while (!stopped) {
-      const swept = await hub.store.sweep(now - roomMs, now - nameplateMs * NAMEPLATE_LIFETIMES);
+      const swept = await hub.store.sweep(nameplates, before);
       if (swept === 0) return;
       metrics.counts.swept_total += swept;
       await setImmediate();

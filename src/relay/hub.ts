@@ -55,12 +55,21 @@ export class Hub {
     const members = this.#members.get(id);
     members?.delete(member);
     if (members?.size === 0) this.#members.delete(id);
-    this.#refresh(id);
+  }
+
+  /** Brings the room's record of who is here up to date. With `insist`, a failed write is tried until it lands. */
+  refresh(id: string, insist: boolean): void {
+    this.write({
+      id,
+      bytes: 0,
+      decide: (draft) => draft.room && this.recordPresence(draft, draft.room),
+      failed: () => insist && setTimeout(() => this.refresh(id, true), RETRY_MS).unref(),
+    });
   }
 
   /** Counts every room that has a connection here as in use. */
   touchAll(): void {
-    for (const id of this.#members.keys()) this.#refresh(id);
+    for (const id of this.#members.keys()) this.refresh(id, false);
   }
 
   /** Writes into the room who is connected to it on this node. */
@@ -111,16 +120,6 @@ export class Hub {
     this.#closed = true;
     await this.#committing;
     await this.store.close();
-  }
-
-  #refresh(id: string): void {
-    this.write({
-      id,
-      bytes: 0,
-      decide: (draft) => draft.room && this.recordPresence(draft, draft.room),
-      // Or a seat that has left would look online for as long as this node lives.
-      failed: () => setTimeout(() => this.#refresh(id), RETRY_MS).unref(),
-    });
   }
 
   async #commitAll(): Promise<void> {

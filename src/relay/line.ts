@@ -151,8 +151,9 @@ export class Line {
   #heard(bytes: number): void {
     this.#heardAt = performance.now();
     if (this.ended) {
-      // It is given time to read its refusal, but nothing more of its own is taken in.
-      if (bytes > SMALL_MESSAGE_BYTES / 64) this.#socket.pause();
+      // It is given time to read its refusal, but little more of its own is taken in.
+      this.#partial += bytes;
+      if (this.#partial > SMALL_MESSAGE_BYTES) this.#socket.pause();
       return;
     }
     this.#partial = this.#completed ? 0 : this.#partial + bytes;

@@ -51,8 +51,9 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   let closing: Promise<void> | undefined;
 
   const store = await openStore(options.store, {
-    changed: (id, room) => hub.publish(id, room, []),
-    nodeDied() {
+    changed: (id, room, added) => hub.publish(id, room, added),
+    back: () => options.log?.("store-back"),
+    nodesChanged() {
       for (const member of hub.everyone()) member.flush();
     },
     lost(reason) {
@@ -133,8 +134,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 }
 
 async function openStore(location: string, events: StoreEvents): Promise<Store> {
-  void events;
-  if (isPostgres(location)) throw new Failure("This relay has no PostgreSQL store. Give --store a file.");
+  if (isPostgres(location)) return (await import("./postgres.ts")).openPostgres(location, events);
   return (await import("./sqlite.ts")).openSqlite(location);
 }
 

@@ -61,7 +61,9 @@ export class Session implements Listener, Member {
   }
 
   ended(): void {
-    if (this.#id) this.#hub.leave(this.#id, this);
+    this.#hub.leave(this.#id, this);
+    // A seat that has left must not look online for as long as this node lives.
+    if (this.#feed) this.#hub.refresh(this.#id, this.#here);
   }
 
   onlineIn(generation: number): Seat | null {

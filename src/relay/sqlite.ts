@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { DatabaseSync, type StatementSync } from "node:sqlite";
 import { Failure, messageOf } from "../errors.ts";
 import { count, countDraft, type Draft, isFinished, isNameplate, type Room, roomSchema, type Totals } from "./room.ts";
-import type { Store } from "./store.ts";
+import { dayOf, type Store, SWEEP_ROOMS } from "./store.ts";
 
 const FORMAT = 1;
 const APPLICATION_ID = 0x73736872;
@@ -12,8 +12,9 @@ const SQLITE_BUSY = 5;
 
 const SCHEMA = `
   CREATE TABLE rooms (
-    id TEXT PRIMARY KEY, nameplate INTEGER NOT NULL, touched INTEGER NOT NULL, bytes INTEGER NOT NULL, state TEXT NOT NULL
-  ) STRICT, WITHOUT ROWID;
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, nameplate INTEGER NOT NULL, day INTEGER NOT NULL, state TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX rooms_by_day ON rooms (nameplate, day);
   CREATE TABLE entries (room INTEGER NOT NULL, position INTEGER NOT NULL, blob BLOB NOT NULL, PRIMARY KEY (room, position)) STRICT;
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT};`;
@@ -63,7 +64,7 @@ class SqliteStore implements Store {
     this.#db = db;
     this.totals = {
       ...this.#sql(
-        "SELECT total(NOT nameplate) AS rooms, total(nameplate) AS nameplates, total(bytes) AS bytes FROM rooms",
+        "SELECT total(NOT nameplate) AS rooms, total(nameplate) AS nameplates, total(state ->> 'bytes') AS bytes FROM rooms",
       ).get(),
     } as unknown as Totals;
   }
@@ -85,11 +86,12 @@ class SqliteStore implements Store {
     for (const draft of drafts) countDraft(this.totals, draft);
   }
 
-  async read(_id: string, generation: number, from: number, to: number, maxBytes: number): Promise<Buffer[]> {
+  async read(id: string, generation: number, from: number, to: number, maxBytes: number): Promise<Buffer[]> {
     const blobs: Buffer[] = [];
     let bytes = 0;
-    const sql = "SELECT blob FROM entries WHERE room = ? AND position >= ? AND position < ? ORDER BY position";
-    for (const row of this.#sql(sql).iterate(generation, from, to)) {
+    const sql = `SELECT blob FROM entries WHERE room = (SELECT number FROM rooms WHERE id = ? AND state ->> 'generation' = ?)
+      AND position >= ? AND position < ? ORDER BY position`;
+    for (const row of this.#sql(sql).iterate(id, generation, from, to)) {
       const blob = row.blob as Uint8Array;
       blobs.push(Buffer.from(blob.buffer, blob.byteOffset, blob.length));
       bytes += blob.length;
@@ -98,14 +100,14 @@ class SqliteStore implements Store {
     return blobs;
   }
 
-  async sweep(roomsBefore: number, nameplatesBefore: number): Promise<number> {
-    const sql = "SELECT id, state FROM rooms WHERE touched < iif(nameplate, ?, ?) LIMIT 100";
-    const rows = this.#sql(sql).all(nameplatesBefore, roomsBefore);
-    const old = rows.map((row) => ({ id: row.id as string, room: roomSchema.parse(JSON.parse(row.state as string)) }));
+  async sweep(nameplates: boolean, before: number): Promise<number> {
+    const sql = `SELECT id, state ->> 'bytes' AS bytes FROM rooms
+      WHERE nameplate = ? AND day <= ? AND state ->> 'touched' < ? LIMIT ${SWEEP_ROOMS}`;
+    const old = this.#sql(sql).all(Number(nameplates), dayOf(before), before) as { id: string; bytes: number }[];
     this.#transaction(() => {
-      for (const { id, room } of old) this.#delete(id, room);
+      for (const { id } of old) this.#delete(id);
     });
-    for (const { id, room } of old) count(this.totals, id, room.bytes, -1);
+    for (const { id, bytes } of old) count(this.totals, id, bytes, -1);
     return old.length;
   }
 
@@ -116,17 +118,20 @@ class SqliteStore implements Store {
   #write({ id, room, added }: Draft): void {
     if (!room) return;
     if (isFinished(id, room)) {
-      this.#delete(id, room);
+      this.#delete(id);
       return;
     }
-    const save = this.#sql("REPLACE INTO rooms VALUES (?, ?, ?, ?, ?)");
-    save.run(id, Number(isNameplate(id)), room.touched, room.bytes, JSON.stringify(room));
+    const save = this.#sql(`INSERT INTO rooms VALUES (NULL, ?, ?, ?, ?)
+      ON CONFLICT (id) DO UPDATE SET day = excluded.day, state = excluded.state RETURNING number`);
+    const { number } = save.get(id, Number(isNameplate(id)), dayOf(room.touched), JSON.stringify(room)) as {
+      number: number;
+    };
     let position = room.length - added.length;
-    for (const blob of added) this.#sql("INSERT INTO entries VALUES (?, ?, ?)").run(room.generation, position++, blob);
+    for (const blob of added) this.#sql("INSERT INTO entries VALUES (?, ?, ?)").run(number, position++, blob);
   }
 
-  #delete(id: string, room: Room): void {
-    this.#sql("DELETE FROM entries WHERE room = ?").run(room.generation);
+  #delete(id: string): void {
+    this.#sql("DELETE FROM entries WHERE room = (SELECT number FROM rooms WHERE id = ?)").run(id);
     this.#sql("DELETE FROM rooms WHERE id = ?").run(id);
   }
 

@@ -14,17 +14,25 @@ export interface Store {
   commit(ids: string[], decide: (rooms: Map<string, Room>) => Draft[]): Promise<void>;
   /** Entries in order from `from`, before `to`: the first, and as many more as start within `maxBytes`. */
   read(id: string, generation: number, from: number, to: number, maxBytes: number): Promise<Buffer[]>;
-  /** Deletes a few of the rooms and nameplates last touched before these times, and says how many. */
-  sweep(roomsBefore: number, nameplatesBefore: number): Promise<number>;
+  /** Deletes a few of the rooms, or of the nameplates, that were last touched before this time, and says how many. */
+  sweep(nameplates: boolean, before: number): Promise<number>;
   close(): Promise<void>;
 }
 
 /** What a store that several nodes share has to tell each of them. */
 export interface StoreEvents {
-  changed(id: string, room: Room): void;
-  nodeDied(): void;
+  changed(id: string, room: Room, added: Buffer[]): void;
+  nodesChanged(): void;
   /** This node may have missed changes, and the others may take it for dead. */
   lost(reason: string): void;
+  back(): void;
+}
+
+export const SWEEP_ROOMS = 100;
+
+/** Rooms are indexed by the day on which they were touched, so that few writes have to move one in the index. */
+export function dayOf(time: number): number {
+  return Math.floor(time / 86_400_000);
 }
 
 export function isPostgres(location: string): boolean {

@@ -7,8 +7,8 @@ import { formatListen } from "./listen.ts";
 const READY_MS = 45_000;
 /** Its errors name api.trycloudflare.com, which is no tunnel. */
 const ADDRESS = /https:\/\/((?!api\.)[a-z0-9-]+\.trycloudflare\.com)/;
-/** The address is printed first, and leads nowhere until this is. */
-const CONNECTED = /Registered tunnel connection/;
+/** The address is printed first, and leads nowhere until one of these is. The second is from older releases. */
+const CONNECTED = /Registered tunnel connection|Connection \S+ registered/;
 
 export interface Tunnel {
   url: string;
