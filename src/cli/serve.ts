@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { BadInput, Failure, messageOf } from "../errors.ts";
 import { parseLimits } from "../relay/limits.ts";
 import { parseListen } from "../relay/listen.ts";
@@ -30,6 +31,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   const store = options.store || process.env.SESHI_RELAY_STORE || defaultStore();
   if (store.includes("://") && !isPostgres(store)) throw new BadInput("--store takes a file or a postgres:// URL.");
 
+  // A burst of connections would otherwise grow V8's space for new objects by 100 MB, which it does not need.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const stop = new AbortController();
   const stopped = once(stop.signal, "abort");
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());

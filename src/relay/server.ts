@@ -2,7 +2,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import { WebSocketServer } from "ws";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
 import { Failure, messageOf } from "../errors.ts";
 import { Accounts, addressOf, networkOf } from "./addresses.ts";
 import { isToken } from "./door.ts";
@@ -86,23 +87,27 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     noServer: true,
     clientTracking: false,
     autoPong: false,
+    maxFragments: 256,
     maxPayload: FRAME_HEADER_BYTES + MAX_BLOB_BYTES,
   });
+  // Only the address is passed on, so that a connection does not keep its request in memory.
   http.on("upgrade", (request, socket, head) => {
-    upgrader.handleUpgrade(request, socket, head, (ws) => {
-      const account = accounts.enter(addressOf(request, trustProxy));
-      const line = new Line(ws, socket, account, around);
-      lines.add(line);
-      ws.on("close", () => {
-        lines.delete(line);
-        accounts.leave(account);
-      });
-      metrics.counts.connections_total++;
-      const refusal = closing ? STOPPING : accounts.check(account);
-      if (refusal) line.refuse(refusal);
-      else new Session(line, hub, around);
-    });
+    upgrader.handleUpgrade(request, socket, head, (ws) => accept(ws, socket, addressOf(request, trustProxy)));
   });
+
+  function accept(ws: WebSocket, socket: Duplex, address: string): void {
+    const account = accounts.enter(address);
+    const line = new Line(ws, socket, account, around);
+    lines.add(line);
+    ws.on("close", () => {
+      lines.delete(line);
+      accounts.leave(account);
+    });
+    metrics.counts.connections_total++;
+    const refusal = closing ? STOPPING : accounts.check(account);
+    if (refusal) line.refuse(refusal);
+    else new Session(line, hub, around);
+  }
 
   const port = await listen(http, options).catch(async (error) => {
     await store.close();

@@ -1,72 +1,45 @@
 // The store for one process: a SQLite file, synced at every commit.
+//
+// A commit of appends writes only to the end of `entries`, since an index would cost it a page for every room.
+// Now and then the new rows are filed: listed in `places`, and counted in their rooms' state. Until then that is
+// kept in memory, and after a crash it is worked out again from the rows past `filed`.
 import { randomInt } from "node:crypto";
-import { closeSync, existsSync, openSync } from "node:fs";
-import { DatabaseSync, type StatementSync } from "node:sqlite";
-import { Failure, messageOf } from "../errors.ts";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { count, countDraft, type Draft, isFinished, isNameplate, type Room, roomSchema, type Totals } from "./room.ts";
+import { openFile } from "./sqlite-file.ts";
 import { dayOf, type Store, SWEEP_ROOMS } from "./store.ts";
 
-const FORMAT = 1;
-const APPLICATION_ID = 0x73736872;
-const SQLITE_BUSY = 5;
+const MAX_UNFILED_ROWS = 4096;
+const MAX_UNFILED_ROOMS = 512;
 
-const SCHEMA = `
-  CREATE TABLE rooms (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, nameplate INTEGER NOT NULL, day INTEGER NOT NULL, state TEXT NOT NULL
-  ) STRICT;
-  CREATE INDEX rooms_by_day ON rooms (nameplate, day);
-  CREATE TABLE entries (room INTEGER NOT NULL, position INTEGER NOT NULL, blob BLOB NOT NULL, PRIMARY KEY (room, position)) STRICT;
-  PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT};`;
-
-export function openSqlite(file: string): Store {
-  let db: DatabaseSync | undefined;
-  try {
-    if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
-    db = new DatabaseSync(file, { timeout: 1000 });
-    prepareFile(db, file);
-    return new SqliteStore(db);
-  } catch (error) {
-    db?.close();
-    if (error instanceof Failure) throw error;
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) {
-      throw new Failure(`Another relay is using ${file}. Stop it, or give this one a --store of its own.`);
-    }
-    throw new Failure(
-      `The relay cannot open its store ${file}: ${messageOf(error)}. Check the path, or choose another.`,
-    );
-  }
+interface Held {
+  number: number;
+  room: Room;
+  /** The rows of its last entries, which are not yet in `places`. */
+  unfiled: number[];
 }
 
-function prepareFile(db: DatabaseSync, file: string): void {
-  const number = (sql: string): number => Number(Object.values(db.prepare(sql).get() ?? {})[0]);
-  // Two processes on one file would not see each other's pushes, so the first keeps the lock.
-  db.exec("PRAGMA locking_mode = EXCLUSIVE");
-  const fresh = number("SELECT count(*) FROM sqlite_schema") === 0;
-  if (!fresh && number("PRAGMA application_id") !== APPLICATION_ID) {
-    throw new Failure(`${file} is a database, but not a relay's store. It was left as it is. Choose another file.`);
-  }
-  if (number("PRAGMA user_version") > FORMAT) {
-    throw new Failure(`${file} was written by a newer version of seshi. It was left as it is. Update seshi to use it.`);
-  }
-  db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
-  db.exec(`BEGIN EXCLUSIVE; ${fresh ? SCHEMA : ""} COMMIT`);
+export function openSqlite(file: string): Store {
+  return openFile(file, (db) => new SqliteStore(db));
 }
 
 class SqliteStore implements Store {
   readonly node = randomInt(2 ** 47);
   readonly ready = true;
-  totals: Totals;
+  readonly totals: Totals;
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  /** The rooms written since the last filing. */
+  readonly #recent = new Map<string, Held>();
+  #filed: number;
+  #lastRow: number;
 
   constructor(db: DatabaseSync) {
     this.#db = db;
-    this.totals = {
-      ...this.#sql(
-        "SELECT total(NOT nameplate) AS rooms, total(nameplate) AS nameplates, total(state ->> 'bytes') AS bytes FROM rooms",
-      ).get(),
-    } as unknown as Totals;
+    this.#filed = this.#lastRow = this.#sql("SELECT row FROM filed").get()?.row as number;
+    const sums = "total(NOT nameplate) AS rooms, total(nameplate) AS nameplates, total(state ->> 'bytes') AS bytes";
+    this.totals = { ...this.#sql(`SELECT ${sums} FROM rooms`).get() } as unknown as Totals;
+    this.#recover();
   }
 
   isAlive(node: number): boolean {
@@ -74,25 +47,23 @@ class SqliteStore implements Store {
   }
 
   async commit(ids: string[], decide: (rooms: Map<string, Room>) => Draft[]): Promise<void> {
+    if (this.#lastRow - this.#filed >= MAX_UNFILED_ROWS || this.#recent.size >= MAX_UNFILED_ROOMS) this.#file();
+    const held = new Map(ids.map((id) => [id, this.#load(id)]));
     const rooms = new Map<string, Room>();
-    for (const id of ids) {
-      const row = this.#sql("SELECT state FROM rooms WHERE id = ?").get(id);
-      if (row) rooms.set(id, roomSchema.parse(JSON.parse(row.state as string)));
-    }
+    for (const [id, one] of held) if (one) rooms.set(id, one.room);
     const drafts = decide(rooms);
-    this.#transaction(() => {
-      for (const draft of drafts) this.#write(draft);
-    });
+    const remember = this.#transaction(() => drafts.map((draft) => this.#write(draft, held.get(draft.id))));
+    for (const step of remember) step();
     for (const draft of drafts) countDraft(this.totals, draft);
   }
 
   async read(id: string, generation: number, from: number, to: number, maxBytes: number): Promise<Buffer[]> {
+    const held = this.#load(id);
+    if (held?.room.generation !== generation) return [];
     const blobs: Buffer[] = [];
     let bytes = 0;
-    const sql = `SELECT blob FROM entries WHERE room = (SELECT number FROM rooms WHERE id = ? AND state ->> 'generation' = ?)
-      AND position >= ? AND position < ? ORDER BY position`;
-    for (const row of this.#sql(sql).iterate(id, generation, from, to)) {
-      const blob = row.blob as Uint8Array;
+    for (const row of this.#rows(held, from, to)) {
+      const blob = this.#sql("SELECT blob FROM entries WHERE row = ?").get(row)?.blob as Uint8Array;
       blobs.push(Buffer.from(blob.buffer, blob.byteOffset, blob.length));
       bytes += blob.length;
       if (bytes >= maxBytes) break;
@@ -101,13 +72,14 @@ class SqliteStore implements Store {
   }
 
   async sweep(nameplates: boolean, before: number): Promise<number> {
-    const sql = `SELECT id, state ->> 'bytes' AS bytes FROM rooms
-      WHERE nameplate = ? AND day <= ? AND state ->> 'touched' < ? LIMIT ${SWEEP_ROOMS}`;
-    const old = this.#sql(sql).all(Number(nameplates), dayOf(before), before) as { id: string; bytes: number }[];
+    if (this.#recent.size > 0) this.#file();
+    const sql = `SELECT id FROM rooms WHERE nameplate = ? AND day <= ? AND state ->> 'touched' < ? LIMIT ${SWEEP_ROOMS}`;
+    const ids = this.#sql(sql).all(Number(nameplates), dayOf(before), before) as { id: string }[];
+    const old = ids.map(({ id }) => ({ id, held: this.#load(id) as Held }));
     this.#transaction(() => {
-      for (const { id } of old) this.#delete(id);
+      for (const { held } of old) this.#delete(held);
     });
-    for (const { id, bytes } of old) count(this.totals, id, bytes, -1);
+    for (const { id, held } of old) count(this.totals, id, held.room.bytes, -1);
     return old.length;
   }
 
@@ -115,31 +87,87 @@ class SqliteStore implements Store {
     this.#db.close();
   }
 
-  #write({ id, room, added }: Draft): void {
-    if (!room) return;
-    if (isFinished(id, room)) {
-      this.#delete(id);
-      return;
+  #load(id: string): Held | undefined {
+    const recent = this.#recent.get(id);
+    if (recent) return recent;
+    const row = this.#sql("SELECT number, state FROM rooms WHERE id = ?").get(id);
+    return (
+      row && { number: row.number as number, room: roomSchema.parse(JSON.parse(row.state as string)), unfiled: [] }
+    );
+  }
+
+  #rows({ number, room, unfiled }: Held, from: number, to: number): number[] {
+    const sql = "SELECT row FROM places WHERE room = ? AND position >= ? AND position < ? ORDER BY position";
+    const filed = this.#sql(sql).all(number, from, to) as { row: number }[];
+    const first = room.length - unfiled.length;
+    return [...filed.map(({ row }) => row), ...unfiled.slice(Math.max(0, from - first), Math.max(0, to - first))];
+  }
+
+  /** Returns what to do in memory once the transaction is on disk. */
+  #write({ id, before, room, added }: Draft, held: Held | undefined): () => void {
+    if (!room || isFinished(id, room)) {
+      if (held) this.#delete(held);
+      return () => this.#recent.delete(id);
     }
+    const onlyAppends = room.seats === before?.seats && room.nodes === before.nodes && room.reserveUsed === 0;
+    const number = held && onlyAppends ? held.number : this.#save(id, room);
+    const insert = this.#sql("INSERT INTO entries VALUES (?, ?, ?, ?)");
+    const rows = added.map((blob, index) => {
+      insert.run(++this.#lastRow, number, room.length - added.length + index, blob);
+      return this.#lastRow;
+    });
+    return () => {
+      const unfiled = held?.unfiled ?? [];
+      unfiled.push(...rows);
+      this.#recent.set(id, { number, room, unfiled });
+    };
+  }
+
+  #save(id: string, room: Room): number {
     const save = this.#sql(`INSERT INTO rooms VALUES (NULL, ?, ?, ?, ?)
       ON CONFLICT (id) DO UPDATE SET day = excluded.day, state = excluded.state RETURNING number`);
-    const { number } = save.get(id, Number(isNameplate(id)), dayOf(room.touched), JSON.stringify(room)) as {
-      number: number;
-    };
-    let position = room.length - added.length;
-    for (const blob of added) this.#sql("INSERT INTO entries VALUES (?, ?, ?)").run(number, position++, blob);
+    return save.get(id, Number(isNameplate(id)), dayOf(room.touched), JSON.stringify(room))?.number as number;
   }
 
-  #delete(id: string): void {
-    this.#sql("DELETE FROM entries WHERE room = (SELECT number FROM rooms WHERE id = ?)").run(id);
-    this.#sql("DELETE FROM rooms WHERE id = ?").run(id);
+  #delete(held: Held): void {
+    for (const row of this.#rows(held, 0, held.room.length)) this.#sql("DELETE FROM entries WHERE row = ?").run(row);
+    this.#sql("DELETE FROM places WHERE room = ?").run(held.number);
+    this.#sql("DELETE FROM rooms WHERE number = ?").run(held.number);
   }
 
-  #transaction(work: () => void): void {
+  #file(): void {
+    this.#transaction(() => {
+      this.#sql("INSERT INTO places SELECT room, position, row FROM entries WHERE row > ?").run(this.#filed);
+      for (const [id, { room, unfiled }] of this.#recent) if (unfiled.length > 0) this.#save(id, room);
+      this.#sql("UPDATE filed SET row = ?").run(this.#lastRow);
+    });
+    this.#filed = this.#lastRow;
+    this.#recent.clear();
+  }
+
+  #recover(): void {
+    const sql = `SELECT id, row, position, length(blob) AS bytes FROM entries CROSS JOIN rooms ON number = room
+      WHERE row > ? ORDER BY row`;
+    const tail = this.#sql(sql).all(this.#filed) as { id: string; row: number; position: number; bytes: number }[];
+    for (const { id, row, position, bytes } of tail) {
+      const held = this.#load(id) as Held;
+      this.#recent.set(id, held);
+      this.#lastRow = row;
+      held.unfiled.push(row);
+      if (position < held.room.length) continue;
+      held.room.length++;
+      held.room.bytes += bytes;
+      if (!isNameplate(id)) held.room.touched = Date.now();
+      this.totals.bytes += bytes;
+    }
+  }
+
+  #transaction<T>(work: () => T): T {
     this.#sql("BEGIN").run();
     try {
-      work();
+      const result = work();
       this.#sql("COMMIT").run();
+      return result;
     } finally {
       // A full disk rolls back by itself.
       if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
