@@ -171,3 +171,16 @@ test("a client is pinged through a long upload, behind which its own pings wait"
   onTestFinished(() => clearInterval(trickle));
   expect(await once(client.ws, "ping", { signal: AbortSignal.timeout(10_000) })).toHaveLength(1);
 });
+
+test("a message cannot pin memory by coming in crumbs, or with pings between its pieces", async () => {
+  const relay = await serve({ limits: { "address-buffer": "1MiB" } });
+  const crumbs = await enter(relay, roomKey(), 0);
+  for (let piece = 0; piece < 300; piece++) crumbs.ws.send(Buffer.of(0), { fin: false });
+  expect((await crumbs.next()).type).toBe("closed");
+  const padded = await enter(relay, roomKey(), 0);
+  for (let piece = 0; piece < 30; piece++) {
+    padded.ws.send(Buffer.of(0), { fin: false });
+    for (let ping = 0; ping < 400; ping++) padded.ws.ping(Buffer.alloc(125));
+  }
+  expect(await padded.next()).toEqual(over("address-buffer"));
+});

@@ -119,18 +119,18 @@ describe.for(["SQLite", "PostgreSQL", "two PostgreSQL nodes"])("on %s", (kind) =
     const [one, two] = await relays(context);
     const room = roomKey();
     const writer = await enter(one, room, 0);
-    await fill(writer, 1500);
-    for (const have of [0, 64, 65, 66, 700, 1500]) {
+    await fill(writer, 5000);
+    for (const have of [0, 257, 4000, 4999, 5000]) {
       const first = Math.max(0, have - 1);
-      const lines = Array.from({ length: 1500 - first }, (_, index) => `entry ${first + index} e${first + index}`);
+      const lines = Array.from({ length: 5000 - first }, (_, index) => `entry ${first + index} e${first + index}`);
       const reader = await enter(two, room, 1, { have });
       expect(await reader.hear(lines.length)).toEqual(lines);
       reader.ws.terminate();
     }
-    const reader = await enter(two, room, 1, { have: 1500 });
+    const reader = await enter(two, room, 1, { have: 5000 });
     await reader.next();
     const largest = randomBytes(MAX_BLOB_BYTES);
-    writer.append(1500, largest);
+    writer.append(5000, largest);
     expect((await reader.next()).blob.equals(largest)).toBe(true);
   });
 
@@ -186,11 +186,11 @@ describe.for(["SQLite", "PostgreSQL", "two PostgreSQL nodes"])("on %s", (kind) =
     writer.append(0);
     writer.send({ type: "here" });
     writer.send({ type: "done" });
-    for (let position = 1; position < 3000; position++) writer.append(position);
-    while ((await writer.until("stored")).position < 100);
+    for (let position = 1; position < 9000; position++) writer.append(position);
+    while ((await writer.until("stored")).position < 4500);
     await Promise.all([one.kill(), two.kill()]);
     await expect.poll(() => writer.inbox.at(-1)?.type).toBe("closed");
-    const acknowledged = (writer.inbox.at(-2)?.position ?? 100) + 1;
+    const acknowledged = (writer.inbox.at(-2)?.position ?? 4500) + 1;
 
     const [back] = await relays(context, { store: one.store });
     const reader = await knock(back, room, 1);

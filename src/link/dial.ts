@@ -17,14 +17,23 @@ import {
   WIRE_PROTOCOL,
   WIRE_VERSION,
 } from "../relay/wire.ts";
+import {
+  explainError,
+  explainProxy,
+  explainStatus,
+  foreign,
+  printable,
+  Unreachable,
+  unreachable,
+} from "./dial-errors.ts";
+
+export { Unreachable };
 
 const HELLO_MS = 15_000;
 /** Often enough for proxies that cut idle sockets. Two beats of silence end the connection. */
 const PING_MS = 25_000;
 const CLOSE_MS = 2000;
 const MAX_CONTROL_BYTES = 8192;
-
-const BAD_CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/;
 
 /** All that a hello of any version is sure to hold. */
 const anyHello = z.object({ type: z.literal("hello"), protocol: z.literal(WIRE_PROTOCOL), version: z.int() });
@@ -46,9 +55,6 @@ export interface Connection {
   close(): void;
 }
 
-/** The relay cannot be reached just now, and it is worth trying again. */
-export class Unreachable extends Failure {}
-
 /** Aborting `signal` rejects with its reason, or closes the connection if it is already made. */
 export async function dial(url: string, handlers: Handlers, signal: AbortSignal): Promise<Connection> {
   const target = URL.parse(url);
@@ -61,6 +67,9 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
   const ws = new WebSocket(target, {
     agent,
     perMessageDeflate: false,
+    autoPong: false,
+    // One message a turn of the event loop, so that the caller has its connection before any handler is called.
+    allowSynchronousEvents: false,
     maxPayload: FRAME_HEADER_BYTES + MAX_BLOB_BYTES,
   });
   const relay = `${target.protocol}//${target.host}${agent ? " (through your proxy)" : ""}`;
@@ -137,8 +146,14 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
     if (state === "dialling") greet(bytes);
     else if (state === "open") receive(bytes, binary);
   });
+  // Pongs must not pile up for a relay that pings and never reads.
+  ws.on("ping", (bytes) => ws.bufferedAmount === 0 && ws.pong(bytes));
+  agent?.on("proxyConnect", ({ statusCode }) => statusCode !== 200 && drop(explainProxy(target, statusCode)));
   ws.on("unexpected-response", (_request, { statusCode = 0 }) => drop(explainStatus(relay, statusCode)));
-  ws.on("error", (error) => drop(explainError(relay, error), printable(error.message)));
+  ws.on("error", (error) => {
+    if (state === "dialling") drop(explainError(relay, error));
+    else setImmediate(drop, printable(error.message));
+  });
   ws.on("close", () => drop(unreachable(relay, "it closed the connection"), "the connection to the relay closed"));
   return promise;
 }
@@ -178,40 +193,4 @@ function checkHello(relay: string, bytes: Buffer): Hello | Failure {
   if (control?.type !== "refused") return foreign(relay, "its first message is not a relay's hello");
   const message = `The relay at ${relay} refused the connection: ${control.message}`;
   return control.code === "limit" || control.code === "unavailable" ? new Unreachable(message) : new Failure(message);
-}
-
-function explainStatus(relay: string, status: number): Failure {
-  if (status >= 500 || status === 408 || status === 429) return unreachable(relay, `HTTP ${status}`);
-  if (status !== 407) return foreign(relay, `it answered HTTP ${status}`);
-  return new Failure(`Your proxy wants a login (HTTP 407). Write it as HTTPS_PROXY=http://user:password@host:port.`);
-}
-
-function explainError(relay: string, error: NodeJS.ErrnoException): Failure {
-  const code = error.code ?? "";
-  const detail = printable(error.message) || code;
-  if (BAD_CERTIFICATE.test(code)) {
-    return new Failure(
-      `The relay at ${relay} has a certificate that cannot be trusted: ${detail}. Nothing was sent. ` +
-        "If it comes from your own authority, point NODE_EXTRA_CA_CERTS at that authority's certificate.",
-    );
-  }
-  if (/wrong version number|packet length too long/.test(detail)) {
-    return new Failure(
-      `The host at ${relay} does not speak TLS. If it is a plain relay, write its address with ws://.`,
-    );
-  }
-  return /^(HPE|WS_ERR)_/.test(code) ? foreign(relay, detail) : unreachable(relay, detail);
-}
-
-function unreachable(relay: string, why: string): Unreachable {
-  return new Unreachable(`The relay at ${relay} cannot be reached: ${why}.`);
-}
-
-function foreign(relay: string, why: string): Failure {
-  return new Failure(`The host at ${relay} speaks another protocol, not this seshi's: ${why}. Check the address.`);
-}
-
-/** What a stranger's host says ends up on a terminal. */
-function printable(text: string): string {
-  return text.replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " ").trim();
 }

@@ -14,6 +14,7 @@ const FREE_BYTES = 32 * 1024;
 const WINDOW_BYTES = 1024 * 1024;
 const WINDOW_WRITES = 256;
 const SLOWEST_BYTES_PER_MS = 16;
+const CHUNK_OVERHEAD_BYTES = 512;
 const CLOSE_MS = 1000;
 /** A client's ping or pong, less its payload (RFC 6455, 5.2). */
 const CONTROL_HEADER_BYTES = 6;
@@ -42,6 +43,8 @@ export class Line {
   readonly #around: Surroundings;
   /** Bytes of a message that has not all arrived. */
   #partial = 0;
+  /** What it takes to keep them: every chunk that they came in stays in memory whole. */
+  #pinned = 0;
   #completed = false;
   #waitingBytes = 0;
   #waitingWrites = 0;
@@ -157,6 +160,7 @@ export class Line {
       return;
     }
     this.#partial = this.#completed ? 0 : this.#partial + bytes;
+    this.#pinned = this.#partial > 0 ? this.#pinned + bytes + CHUNK_OVERHEAD_BYTES : 0;
     this.#completed = false;
     if (!this.roomy && this.#partial > SMALL_MESSAGE_BYTES) this.refuse(malformed("a message that is too long"));
     else this.#charge();
@@ -164,7 +168,7 @@ export class Line {
 
   #charge(): void {
     if (this.ended) return;
-    const held = this.#partial + this.#waitingBytes + this.#socket.writableLength;
+    const held = this.#pinned + this.#waitingBytes + this.#socket.writableLength;
     const grew = held > this.#charged;
     this.#setCharge(held);
     if (!grew || held <= FREE_BYTES) return;

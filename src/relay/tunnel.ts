@@ -10,6 +10,13 @@ const ADDRESS = /https:\/\/((?!api\.)[a-z0-9-]+\.trycloudflare\.com)/;
 /** The address is printed first, and leads nowhere until one of these is. The second is from older releases. */
 const CONNECTED = /Registered tunnel connection|Connection \S+ registered/;
 
+// However this process ends, the pipe closes and cloudflared goes too. Left behind, it would publish whatever next used the port.
+const LEASH = 'exec 3<&0; { read -r _ <&3; kill -KILL 0; } 2>/dev/null & exec cloudflared "$@"';
+const NOT_FOUND = 127;
+const NOT_INSTALLED =
+  "--tunnel needs cloudflared, which is not installed. Get it with `brew install cloudflared` or from " +
+  "https://github.com/cloudflare/cloudflared/releases, or leave out --tunnel.";
+
 export interface Tunnel {
   url: string;
   /** Resolves, with the reason, if cloudflared stops by itself. */
@@ -19,8 +26,16 @@ export interface Tunnel {
 
 export function openTunnel(port: number, signal: AbortSignal, host = "127.0.0.1"): Promise<Tunnel> {
   signal.throwIfAborted();
-  const args = ["tunnel", "--no-autoupdate", "--url", `http://${formatListen({ host, port })}`];
-  const child = spawn("cloudflared", args, { stdio: ["ignore", "ignore", "pipe"] });
+  // The rules in a person's own cloudflared configuration would take the place of --url.
+  const args = [
+    "tunnel",
+    "--config",
+    "/dev/null",
+    "--no-autoupdate",
+    "--url",
+    `http://${formatListen({ host, port })}`,
+  ];
+  const child = spawn("/bin/sh", ["-c", LEASH, "sh", ...args], { detached: true, stdio: ["pipe", "ignore", "pipe"] });
   const opened = Promise.withResolvers<Tunnel>();
   const lost = Promise.withResolvers<Failure>();
   let address: string | undefined;
@@ -31,9 +46,7 @@ export function openTunnel(port: number, signal: AbortSignal, host = "127.0.0.1"
     closed = true;
     clearTimeout(deadline);
     signal.removeEventListener("abort", abort);
-    process.off("exit", close);
-    // SIGTERM would have it wait 30 seconds for connections to end.
-    child.kill("SIGKILL");
+    child.stdin.destroy();
     child.stderr.destroy();
   }
 
@@ -57,15 +70,10 @@ export function openTunnel(port: number, signal: AbortSignal, host = "127.0.0.1"
     READY_MS,
   );
   signal.addEventListener("abort", abort);
-  process.on("exit", close);
-  child.on("close", () => fail(`cloudflared stopped, so there is no tunnel. ${advice()}`));
-  child.on("error", (error: NodeJS.ErrnoException) => {
-    const problem = error.code === "ENOENT" ? "is not installed" : `could not be started (${error.message})`;
-    fail(
-      `--tunnel needs cloudflared, which ${problem}. Get it with \`brew install cloudflared\` or from ` +
-        "https://github.com/cloudflare/cloudflared/releases, or leave out --tunnel.",
-    );
-  });
+  child.on("error", (error) => fail(`cloudflared could not be started: ${error.message}. Try again.`));
+  child.on("close", (code) =>
+    fail(code === NOT_FOUND ? NOT_INSTALLED : `cloudflared stopped, so there is no tunnel. ${advice()}`),
+  );
   createInterface({ input: child.stderr }).on("line", (line) => {
     lastLine = line.replace(/\p{C}/gu, "").slice(0, 300) || lastLine;
     address ??= ADDRESS.exec(line)?.[1];
