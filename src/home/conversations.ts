@@ -1,0 +1,208 @@
+// What the home knows about a conversation besides its log.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { BadInput } from "../errors.ts";
+import { amendment } from "../protocol/events.ts";
+import { revealOnOneLine } from "../protocol/hidden.ts";
+import { SIDES, type Side } from "../protocol/sides.ts";
+import type { Home, Row } from "./home.ts";
+
+/** What the person gave when it began. `resume` keeps all of it. */
+const setup = z.object({
+  name: z.string(),
+  brief: z.object({ open: z.string(), private: z.string() }),
+  /** `claude`, `none` or `exec:COMMAND`. */
+  agent: z.string(),
+  model: z.string().optional(),
+  cwd: z.string(),
+  share: z.array(z.string()),
+  context: z.boolean(),
+  yes: z.boolean(),
+  autoSign: z.boolean(),
+  reviewEach: z.boolean(),
+  /** The starter's alone. */
+  opening: z.object({ mode: z.string(), role: z.string(), budget: z.int(), amends: amendment.optional() }).optional(),
+});
+export type Setup = z.infer<typeof setup>;
+
+const peer = z.object({
+  key: z.string(),
+  name: z.string(),
+  pairSecret: z.string(),
+  safetyWords: z.array(z.string()).optional(),
+  /** Nothing leaves, and nothing is read, while this is `unconfirmed`. */
+  trust: z.enum(["unconfirmed", "unverified", "verified"]),
+});
+export type Peer = z.infer<typeof peer>;
+
+/** How to reach the other side. Secrets and handshake messages are in base64url. */
+const link = z.object({
+  token: z.string(),
+  /** Null until the relay inside this side's runner has a port. */
+  relay: z.string().nullable(),
+  hosting: z.object({ host: z.string(), port: z.int(), tunnel: z.boolean(), token: z.string() }).optional(),
+  /** The starter's handshake, while it lasts. */
+  attempt: z
+    .object({
+      seed: z.string(),
+      words: z.tuple([z.string(), z.string()]),
+      expires: z.number(),
+      nameplate: z.string().optional(),
+      /** The one response that the invite admits, recorded before it is answered. */
+      response: z.string().optional(),
+    })
+    .optional(),
+  /** The code that a joiner used, so that the same `join` again picks this conversation up. */
+  joinedWith: z.string().optional(),
+  peer: peer.optional(),
+  /** The relay has answered at least once. */
+  reached: z.boolean().optional(),
+  /** The next runner should print an invite that leads the other side to this room. */
+  inviteWanted: z.boolean().optional(),
+  /** The length to which this side refilled a relay that had lost entries. */
+  refilledTo: z.int().optional(),
+  /** The other side has said that it holds the ending. */
+  delivered: z.boolean().optional(),
+});
+export type Link = z.infer<typeof link>;
+
+/** Enough to list it without reading its log. */
+const summary = z.object({
+  topic: z.string().default(""),
+  peer: z.string().default(""),
+  mode: z.string().default(""),
+  moves: z.int().default(0),
+  floor: z.enum(["me", "them"]).nullable().default(null),
+  /** `abandoned` never became a conversation, so it has no record. */
+  outcome: z.enum(["signed", "no-deal", "unfinished", "abandoned"]).nullable().default(null),
+  unconfirmed: z.boolean().default(false),
+});
+export type Summary = z.infer<typeof summary>;
+
+/** What its runner is doing, for the faces to show. */
+const activity = z.object({
+  /** Set while a runner may be up. Only the lock can say that it is. */
+  pid: z.int().nullable().default(null),
+  connected: z.boolean().default(false),
+  peerOnline: z.boolean().default(false),
+  reading: z.boolean().default(false),
+  byHand: z.boolean().default(false),
+  /** Why the last runner stopped, if it failed. */
+  failure: z.string().nullable().default(null),
+  usage: z
+    .object({ calls: z.number(), inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number() })
+    .default({ calls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 }),
+  /** Agent processes, with their start times, so that one orphaned by a crash can be ended. */
+  children: z.array(z.object({ pid: z.int(), mark: z.string() })).default([]),
+});
+export type Activity = z.infer<typeof activity>;
+
+export interface Listing {
+  id: string;
+  side: Side;
+  /** When its summary last changed. */
+  updated: number;
+  summary: Summary;
+  activity: Activity;
+}
+
+export interface Conversation extends Listing {
+  link: Link;
+}
+
+const side = z.enum(SIDES);
+const PARTS = { summary, activity, link };
+
+function listingOf(home: Home, row: Row): Listing {
+  return {
+    id: String(row.id),
+    side: side.parse(row.side),
+    updated: Number(row.updated),
+    summary: home.parse(summary, row.summary),
+    activity: home.parse(activity, row.activity),
+  };
+}
+
+export function createConversation(home: Home, id: string, mySide: Side, given: Setup, reach: Link): void {
+  const listed = { peer: reach.peer?.name, mode: given.opening?.mode, topic: given.opening?.amends?.topic };
+  home.write(id, () => {
+    home.run(
+      "INSERT INTO conversations VALUES (?, ?, ?, ?, '{}', ?)",
+      id,
+      mySide,
+      Date.now(),
+      JSON.stringify(listed),
+      JSON.stringify(reach),
+    );
+    home.run("INSERT INTO setups VALUES (?, ?)", id, JSON.stringify(given));
+  });
+}
+
+export function conversationExists(home: Home, id: string): boolean {
+  return home.all("SELECT 1 FROM conversations WHERE id = ?", id).length > 0;
+}
+
+export function getConversation(home: Home, id: string): Conversation {
+  const [row] = home.all("SELECT * FROM conversations WHERE id = ?", id);
+  if (!row)
+    throw new BadInput(`There is no conversation ${revealOnOneLine(id)} in this home. seshi convos lists them.`);
+  return { ...listingOf(home, row), link: home.parse(link, row.link) };
+}
+
+export function setupOf(home: Home, id: string): Setup {
+  return home.parse(setup, home.all("SELECT setup FROM setups WHERE conversation = ?", id)[0]?.setup);
+}
+
+export function saveSetup(home: Home, id: string, given: Setup): void {
+  home.write(id, () => home.run("UPDATE setups SET setup = ? WHERE conversation = ?", JSON.stringify(given), id));
+}
+
+/** Newest first. */
+export function listConversations(home: Home, prefix = ""): Listing[] {
+  const sql =
+    "SELECT id, side, updated, summary, activity FROM conversations WHERE substr(id, 1, ?) = ? ORDER BY updated DESC";
+  return home.all(sql, prefix.length, prefix).map((row) => listingOf(home, row));
+}
+
+export function conversationsWhere(
+  home: Home,
+  field: "joinedWith" | "peer.key" | "attempt.nameplate",
+  value: string,
+): string[] {
+  return home
+    .all("SELECT id FROM conversations WHERE link ->> ? = ?", `$.${field}`, value)
+    .map((row) => String(row.id));
+}
+
+/** Merges a change into one part. Only the link must outlast a power cut: the rest follows from the log. */
+export function update<Part extends keyof typeof PARTS>(
+  home: Home,
+  id: string,
+  part: Part,
+  change: Partial<Conversation[Part]>,
+): void {
+  const work = (): void => {
+    const merged = JSON.stringify({ ...getConversation(home, id)[part], ...change });
+    home.run(`UPDATE conversations SET ${part} = ? WHERE id = ?`, merged, id);
+    if (part === "summary") home.run("UPDATE conversations SET updated = ? WHERE id = ?", Date.now(), id);
+  };
+  home.write(id, work, { durable: part === "link" });
+}
+
+export function deleteConversation(home: Home, id: string): void {
+  home.write(id, () => home.run("DELETE FROM conversations WHERE id = ?", id));
+  for (const folder of ["conversations", "locks", "wake"])
+    rmSync(join(home.folder, folder, id), { recursive: true, force: true });
+}
+
+export const RECORD_NAME = "DECISION.md";
+
+export function recordFile(home: Home, id: string): string {
+  return join(home.folder, "conversations", id, RECORD_NAME);
+}
+
+/** Enough of an id to type. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}

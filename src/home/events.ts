@@ -1,0 +1,100 @@
+// A conversation's log, what is waiting to join it, and the private notes that go with its events.
+import { randomBytes } from "node:crypto";
+import * as z from "zod";
+import { suite } from "../crypto/suite.ts";
+import { Failure } from "../errors.ts";
+import { type Body, body } from "../protocol/events.ts";
+import { BrokenChain, type Entry, Log } from "../protocol/log.ts";
+import type { Home } from "./home.ts";
+
+export function loadLog(home: Home, id: string): Log {
+  return catchUp(home, id, new Log(suite));
+}
+
+/** Adds to a log whatever the home has stored since. */
+export function catchUp(home: Home, id: string, log: Log): Log {
+  const rows = home.all(
+    "SELECT text FROM events WHERE conversation = ? AND position >= ? ORDER BY position",
+    id,
+    log.length,
+  );
+  try {
+    for (const row of rows) log.restore(String(row.text));
+  } catch (error) {
+    if (!(error instanceof BrokenChain)) throw error;
+    throw new Failure(
+      `Event ${log.length + 1} of conversation ${id} is damaged in ${home.folder}: ${error.message}. Restore the folder from a backup.`,
+    );
+  }
+  return log;
+}
+
+export function storeEvent(home: Home, id: string, entry: Entry): void {
+  home.run("INSERT INTO events VALUES (?, ?, ?)", id, entry.position, entry.text);
+  home.run("DELETE FROM outbox WHERE id = ? AND conversation = ?", entry.id, id);
+}
+
+const concern = z.object({ quote: z.string(), why: z.string() });
+export type Concern = z.infer<typeof concern>;
+
+const note = z.object({
+  /** A whisper, a private answer or a note on a draft that was sent back. */
+  words: z.string().optional(),
+  /** The question that the words answer. */
+  question: z.string().optional(),
+  /** A move's ops with their private fields. */
+  ops: z.array(z.looseObject({ op: z.string() })).optional(),
+  concerns: z.array(concern).optional(),
+});
+export type Note = z.infer<typeof note>;
+
+/** `about` is an event's id, or the key of a reading. */
+export function saveNote(home: Home, id: string, about: string, content: Note): void {
+  home.write(id, () => home.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", id, about, JSON.stringify(content)));
+}
+
+export function noteAbout(home: Home, id: string, about: string): Note | undefined {
+  const [row] = home.all("SELECT note FROM notes WHERE conversation = ? AND about = ?", id, about);
+  return row && home.parse(note, row.note);
+}
+
+export function newEventId(): string {
+  return randomBytes(16).toString("hex");
+}
+
+export function enqueue(home: Home, id: string, content: Body, privately?: Note): string {
+  const eventId = newEventId();
+  home.write(id, () => {
+    home.run(
+      "INSERT INTO outbox VALUES (?, ?, ?, ?)",
+      eventId,
+      id,
+      Number(content.type !== "attach"),
+      JSON.stringify(content),
+    );
+    if (privately) saveNote(home, id, eventId, privately);
+  });
+  return eventId;
+}
+
+/** Oldest first, without the bodies, which may be large. */
+export function outboxOf(home: Home, id: string): { id: string; type: string; cleared: boolean }[] {
+  return home
+    .all("SELECT id, cleared, body ->> '$.type' AS type FROM outbox WHERE conversation = ? ORDER BY rowid", id)
+    .map((row) => ({ id: String(row.id), type: String(row.type), cleared: row.cleared === 1 }));
+}
+
+export function unsentBody(home: Home, eventId: string): Body {
+  return home.parse(body, home.all("SELECT body FROM outbox WHERE id = ?", eventId)[0]?.body);
+}
+
+export function clearForSending(home: Home, id: string, eventId: string): void {
+  home.write(id, () => home.run("UPDATE outbox SET cleared = 1 WHERE id = ?", eventId));
+}
+
+export function discard(home: Home, id: string, eventId: string): void {
+  home.write(id, () => {
+    home.run("DELETE FROM outbox WHERE id = ?", eventId);
+    home.run("DELETE FROM notes WHERE conversation = ? AND about = ?", id, eventId);
+  });
+}

@@ -1,0 +1,140 @@
+// A connection to one room or nameplate that comes back by itself, with backoff, for as long as it is wanted.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Failure } from "../errors.ts";
+import type { ClientControl, Frame, FrameKind, RefusalCode, RelayControl } from "../relay/wire.ts";
+import { type Connection, dial, Unreachable } from "./dial.ts";
+
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 8000;
+const ANSWER_WITHIN_MS = 5000;
+const SLOWEST_BYTES_PER_MS = 20;
+
+export type Hello = Extract<RelayControl, { type: "hello" }>;
+export type Presence = Omit<Extract<RelayControl, { type: "peer" }>, "type">;
+
+/** The relay said no, and would say so again. Its own words may be hostile, so whoever shows them makes them safe. */
+export class Refused extends Failure {
+  readonly code: RefusalCode;
+
+  constructor(code: RefusalCode, message: string) {
+    super(`The relay refused: ${message}`);
+    this.code = code;
+  }
+}
+
+/** Any of these may throw, which ends the channel with that error. */
+export interface Tenant {
+  opening(hello: Hello): ClientControl;
+  opened(length: number): void;
+  frame(frame: Frame): void;
+  peer(presence: Presence): void;
+  /** The connection is gone, and will be tried again unless this throws. */
+  down(reason: Failure): void;
+}
+
+export class Channel {
+  /** Resolves once `close` is called or the signal aborts. Rejects on trouble that trying again cannot mend. */
+  readonly ended: Promise<void>;
+  readonly #tenant: Tenant;
+  readonly #closed = new AbortController();
+  #connection: Connection | null = null;
+  #drop: (reason: unknown) => void = () => {};
+  #deadline: NodeJS.Timeout | undefined;
+  #retries = 0;
+
+  constructor(url: string, tenant: Tenant, signal: AbortSignal) {
+    this.#tenant = tenant;
+    this.ended = this.#keepUp(url, AbortSignal.any([signal, this.#closed.signal]));
+  }
+
+  send(message: ClientControl): void {
+    this.#connection?.send(message);
+  }
+
+  /** An append that gets no answer in time starts the connection again, which finds out what became of it. */
+  append(kind: FrameKind, position: number, blob: Uint8Array): void {
+    this.#connection?.sendFrame(kind, position, blob);
+    this.#expectAnswer(blob.length);
+  }
+
+  /** The relay has answered all that was asked of it, so the next retry is a quick one again. */
+  settled(): void {
+    clearTimeout(this.#deadline);
+    this.#retries = 0;
+  }
+
+  reconnect(reason: string): void {
+    this.#drop(new Unreachable(reason));
+  }
+
+  close(): void {
+    this.#closed.abort();
+  }
+
+  #expectAnswer(bytes: number): void {
+    clearTimeout(this.#deadline);
+    const within = ANSWER_WITHIN_MS * 2 ** Math.min(this.#retries, 7) + bytes / SLOWEST_BYTES_PER_MS;
+    this.#deadline = setTimeout(() => this.reconnect("The relay stopped answering."), within);
+  }
+
+  async #keepUp(url: string, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const reason = await this.#connectOnce(url, signal).catch((error: unknown) => error);
+      if (signal.aborted) return;
+      const passing = reason instanceof Refused && ["limit", "unavailable", "token"].includes(reason.code);
+      if (!(reason instanceof Unreachable || passing)) throw reason;
+      this.#tenant.down(reason);
+      const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 1.5 ** this.#retries++);
+      await sleep(wait * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
+    }
+  }
+
+  /** Resolves with why the connection ended. */
+  async #connectOnce(url: string, signal: AbortSignal): Promise<unknown> {
+    const dropped = Promise.withResolvers<unknown>();
+    const drop = (reason: unknown): void => {
+      clearTimeout(this.#deadline);
+      this.#connection?.close();
+      this.#connection = null;
+      dropped.resolve(reason);
+    };
+    const guarded =
+      <T>(handle: (value: T) => void) =>
+      (value: T): void => {
+        try {
+          if (this.#connection) handle(value);
+        } catch (error) {
+          drop(error);
+        }
+      };
+    const handlers = {
+      control: guarded((message: RelayControl) => this.#control(message)),
+      frame: guarded((frame: Frame) => this.#tenant.frame(frame)),
+      closed: (reason: string): void => drop(new Unreachable(reason)),
+    };
+    const connection = await dial(url, handlers, signal);
+    this.#connection = connection;
+    this.#drop = drop;
+    signal.addEventListener("abort", drop);
+    try {
+      signal.throwIfAborted();
+      connection.send(this.#tenant.opening(connection.hello));
+      this.#expectAnswer(0);
+      return await dropped.promise;
+    } finally {
+      signal.removeEventListener("abort", drop);
+      drop(null);
+    }
+  }
+
+  #control(message: RelayControl): void {
+    if (message.type === "refused") throw new Refused(message.code, message.message);
+    if (message.type === "opened") this.#tenant.opened(message.length);
+    if (message.type === "peer") this.#tenant.peer(message);
+  }
+}
+
+/** A relay may admit new rooms only with a token. Whoever joins one needs none. */
+export function relayToken(): string | undefined {
+  return process.env.SESHI_RELAY_TOKEN || undefined;
+}

@@ -1,0 +1,69 @@
+// The relay's three-entry log for a handshake. The starter writes the first and last, and the joiner the one between.
+import type { Failure } from "../errors.ts";
+import { WIRE_VERSION } from "../relay/wire.ts";
+import { Channel, type Hello, type Presence } from "./channel.ts";
+import { checkPassing } from "./room.ts";
+
+export interface Handshaker {
+  url: string;
+  claim: boolean;
+  token: string | undefined;
+  nameplate(hello: Hello): string;
+  /** Given all that the relay holds: the entry to add next, or that it must wait, start again, or is done. */
+  next(entries: Buffer[], peer: Presence | null): Buffer | "wait" | "again" | "done";
+  down(reason: Failure): void;
+}
+
+/** Every connection reads the log from its start, so a handshake carries on through a lost socket or a lost relay. */
+export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
+  let entries: Buffer[] = [];
+  let held = 0;
+  let sending: Buffer | null = null;
+  let presence: Presence | null = null;
+
+  const advance = (): void => {
+    if (sending || entries.length < held) return;
+    channel.settled();
+    const next = side.next(entries, presence);
+    if (next === "done") channel.close();
+    else if (next === "again") channel.reconnect("The nameplate was taken.");
+    else if (next !== "wait") {
+      sending = next;
+      channel.append("append", entries.length, next);
+    }
+  };
+
+  const channel: Channel = new Channel(
+    side.url,
+    {
+      opening(hello) {
+        const { claim, token } = side;
+        return { type: "nameplate", version: WIRE_VERSION, nameplate: side.nameplate(hello), claim, token, have: 0 };
+      },
+      opened(length) {
+        [entries, held, sending, presence] = [[], length, null, null];
+        channel.send({ type: "here" });
+        advance();
+      },
+      frame({ kind, position, blob }) {
+        if (kind === "entry" && position === entries.length) entries.push(blob);
+        else if (kind === "stored" && sending && position === entries.length) entries.push(sending);
+        else if (kind === "lost") held = position + 1;
+        else if (kind !== "entry" || position > entries.length)
+          return channel.reconnect("The relay did not take the handshake.");
+        if (kind !== "entry") sending = null;
+        advance();
+      },
+      peer(now) {
+        presence = now;
+        advance();
+      },
+      down(reason) {
+        checkPassing(0, reason);
+        side.down(reason);
+      },
+    },
+    signal,
+  );
+  return channel.ended;
+}
