@@ -2,13 +2,15 @@
 import { isSettled } from "../protocol/floor.ts";
 import type { Item } from "../protocol/item.ts";
 import { other, type Side } from "../protocol/sides.ts";
-import { namesOf, type State } from "../protocol/state.ts";
+import { type Attached, namesOf, type State } from "../protocol/state.ts";
 
 type Who = "me" | "them";
 
 export interface Heard {
   from: "my-person" | "their-person";
   text: string;
+  /** Only this side's agent hears it. */
+  private?: true;
   /** The item that it answers, and the question that was put. */
   about?: string;
   question?: string;
@@ -50,8 +52,8 @@ export interface Surroundings {
   heard: Heard[];
   workspace: string | null;
   mayEdit: boolean;
-  /** Where in the workspace each attachment is, by its SHA-256. */
-  paths: ReadonlyMap<string, string>;
+  /** Where in the workspace an attachment is. */
+  pathOf(file: Attached): string | undefined;
 }
 
 export function viewOf(state: State, me: Side, around: Surroundings): AgentView {
@@ -69,12 +71,12 @@ export function viewOf(state: State, me: Side, around: Surroundings): AgentView 
     heard: around.heard,
     items: state.items.map((item) => itemView(item, who)),
     missing: state.mode.gaps(state).map((gap) => gap.text),
-    attachments: state.attached.map(({ name, kind, by, sha256 }) => ({
-      name,
-      kind,
-      by: who(by),
-      sha256,
-      path: around.paths.get(sha256),
+    attachments: state.attached.map((file) => ({
+      name: file.name,
+      kind: file.kind,
+      by: who(file.by),
+      sha256: file.sha256,
+      path: around.pathOf(file),
     })),
     workspace: around.workspace,
     may_edit: around.mayEdit,

@@ -1,7 +1,7 @@
 // Carrying a closed conversation's ledger into a new one.
 import type { Amendment } from "./events.ts";
 import { hiddenIn } from "./hidden.ts";
-import { type Item, type ItemCore, isFrozen, itemCore } from "./item.ts";
+import { type Item, type ItemCore, isFrozen, itemCore, nameOf } from "./item.ts";
 import type { Mode } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
@@ -39,4 +39,20 @@ export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
     }
     return item;
   });
+}
+
+/** What signing this amendment would change, an item a line. Empty outside an amendment. */
+export function changesFromOld(state: State): string[] {
+  if (!state.amends) return [];
+  const stands = (item?: ItemCore): boolean => !["withdrawn", "parked", "open", undefined].includes(item?.status);
+  const content = (item: ItemCore): string => JSON.stringify([item.title, item.text, item.details]);
+  const changes = state.items.flatMap((item) => {
+    const old = state.amends?.items[Number(item.id.slice(2)) - 1];
+    const name = `${nameOf(item)} (${item.id})`;
+    if (!state.mode.kinds[item.kind]?.signed) return [];
+    if (!old || !stands(old)) return stands(item) ? [`New: ${name}.`] : [];
+    if (!stands(item)) return [`No longer stands: ${name}, which said "${old.text}"`];
+    return content(old) === content(item) ? [] : [`Changed: ${name}, which said "${old.text}"`];
+  });
+  return changes.length > 0 ? changes : ["Nothing."];
 }

@@ -133,7 +133,13 @@ function opLines(ops: Op[], before: State, after: State): OpLine[] {
     const fields = Object.entries(op).flatMap(([name, value]): [string, string][] =>
       ["op", "id", "title"].includes(name) || value === "" ? [] : [[name, String(value)]],
     );
-    return { op: op.op, did: did ?? op.op, item, was: step?.text === undefined ? undefined : old?.text, fields };
+    return {
+      op: op.op,
+      did: did ?? op.op,
+      item,
+      was: step?.text === undefined || held ? undefined : old?.text,
+      fields,
+    };
   });
 }
 

@@ -1,0 +1,163 @@
+// One turn's message to a model: what changed since it last heard, or all of it for a model that has heard nothing.
+import { forPrompt } from "../guard/text.ts";
+import type { Op } from "../protocol/events.ts";
+import { dutyOf, isReady, isSettled, itemsOwed } from "../protocol/floor.ts";
+import { detail, type Item, isFrozen } from "../protocol/item.ts";
+import type { Entry } from "../protocol/log.ts";
+import { other, type Side } from "../protocol/sides.ts";
+import { type Attached, namesOf, type State } from "../protocol/state.ts";
+import { type Line, linesOf, type OpLine } from "../protocol/transcript.ts";
+
+/** What only this side knows about one of its own events. */
+export interface Private {
+  words?: string;
+  question?: string;
+  ops?: Op[];
+}
+
+export interface Turn {
+  entries: readonly Entry[];
+  state: State;
+  me: Side;
+  brief: { open: string; private: string };
+  /** The person's CLAUDE.md, if they shared it. */
+  context: string;
+  /** The position of the first event that the model has not been told. Null if it has been told nothing. */
+  from: number | null;
+  /** Its last move never left, because something arrived first. */
+  overtaken: boolean;
+  privately(entry: Entry): Private | undefined;
+  /** Where an attachment is, and its text if that is short enough to quote. */
+  locate(file: Attached): { path?: string; text?: string };
+}
+
+export function promptFor(turn: Turn): string {
+  const { state, from } = turn;
+  const fresh = from === null;
+  const news = linesOf(turn.entries, from ?? 0).flatMap((line) => describe(line, turn));
+  const showDraft = fresh && (state.moves > 1 || state.amends !== null);
+  return [
+    fresh ? briefing(turn) : "",
+    turn.overtaken && !fresh ? "Your last move was NOT sent, because of what follows. Move again." : "",
+    news.join("\n"),
+    showDraft || isSettled(state) ? wholeDraft(turn) : "",
+    standing(turn),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function refusalPrompt(reasons: string[]): string {
+  const listed = reasons.map((reason) => `- ${reason.replaceAll("@", "\\u0040")}`);
+  return ["Your move was refused, and none of it was sent:", ...listed, "Send the whole move again, mended."].join(
+    "\n",
+  );
+}
+
+function briefing({ state, me, brief, context }: Turn): string {
+  const names = namesOf(state);
+  return [
+    `Your person is ${forPrompt(names[me])}. The other person is ${forPrompt(names[other(me)])}.`,
+    brief.open.trim()
+      ? `Your person's brief: ${forPrompt(brief.open)}`
+      : "Your person gave no brief beyond any private notes. Find out what is wanted, and escalate before you commit them to anything.",
+    brief.private.trim() ? `Your person's private notes, which must not leave: ${forPrompt(brief.private)}` : "",
+    context.trim() ? `Your person's standing instructions (their CLAUDE.md): ${forPrompt(context)}` : "",
+    state.amends
+      ? `This amends an earlier conversation, so the draft starts as that one ended. Change only what needs to change.${state.amends.supersedes ? " The old deal stands unless both people sign this one." : ""}`
+      : "",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function describe(line: Line, turn: Turn): string[] {
+  const mine = line.by === turn.me;
+  const entry = turn.entries[line.position];
+  const secret = mine && entry ? turn.privately(entry) : undefined;
+  const person = mine ? "Your person" : "The other person";
+  if (line.type === "said") return [`${person} said, to both sides: ${forPrompt(line.text)}`];
+
+  const files = line.attached.map((file) => describeFile(file, turn, mine && file.kind === "patch"));
+  if (line.type === "did") {
+    const asked = secret?.question ? ` You had asked: ${forPrompt(secret.question)}.` : "";
+    const words = secret?.words ? `${asked} Their words, for you alone: ${forPrompt(secret.words)}` : "";
+    return [`${person} ${mine ? line.did.replace("their agent", "you") : line.did}.${words}`, ...files];
+  }
+  if (mine && turn.from !== null) {
+    // It remembers its own move, but not the numbers that seshi gave its new items.
+    const made = line.ops.flatMap(({ item }) => (item?.steps[0]?.at === line.position ? [label(item)] : []));
+    return made.length > 0 ? [`Your move ${line.n} made ${made.join(", ")}.`] : [];
+  }
+  const ownQuestion = (index: number): string => {
+    const question = secret?.ops?.[index]?.question;
+    return typeof question === "string" ? ` question=${forPrompt(question)}` : "";
+  };
+  return [
+    `Move ${line.n}, ${mine ? "yours" : "theirs"}: ${forPrompt(line.headline)}`,
+    ...(line.body?.trim() ? [`  ${forPrompt(line.body)}`] : []),
+    ...line.ops.map((op, index) => `  ${describeOp(op)}${ownQuestion(index)}`),
+    ...files,
+  ];
+}
+
+function label(item: Item): string {
+  return item.title ? `${item.id} ${forPrompt(item.title)}` : item.id;
+}
+
+function describeOp({ op, did, item, fields }: OpLine): string {
+  const digest = item?.status === "open" ? detail(item, "Digest") : undefined;
+  const texts = fields.map(([name, text]) => ` ${name}=${forPrompt(text)}`).join("");
+  // An item that the op did not make or word is known by its id alone.
+  const named = item && (fields.some(([name]) => name === "text") || item.steps.length === 1) ? label(item) : item?.id;
+  return `${named ? `${op === "escalate" ? did : op} ${named}` : did}${texts}${digest ? ` digest=${forPrompt(digest)}` : ""}`;
+}
+
+function describeFile(file: Attached, turn: Turn, ownEdits: boolean): string {
+  const { path, text } = turn.locate(file);
+  const content = text === undefined || ownEdits ? "" : `, whole: ${forPrompt(text)}`;
+  return `  ${file.kind} ${forPrompt(file.name)}, ${file.bytes} bytes${path ? `, at ${forPrompt(path)}` : ""}${content}`;
+}
+
+function wholeDraft({ state, me }: Turn): string {
+  const items = state.items
+    .filter((item) => !["withdrawn", "answered"].includes(item.status))
+    .map((item) => {
+      const waits = item.waitsOn ? `, waits on ${item.waitsOn === me ? "you" : "them"}` : "";
+      const details = item.details.map(([name, text]) => ` ${forPrompt(name)}=${forPrompt(text)}`).join("");
+      return `${label(item)} (${item.by === me ? "your" : "their"} ${item.kind}, ${item.status}${waits}) ${forPrompt(item.text)}${details}`;
+    });
+  return ["The whole draft:", ...(items.length > 0 ? items : ["(no items)"])].join("\n");
+}
+
+function ids(items: readonly Item[]): string {
+  return items.map(({ id }) => id).join(", ");
+}
+
+function standing({ state, me }: Turn): string {
+  const owed = itemsOwed(state, me);
+  const thawed = state.items.filter((item) => item.escalation?.by === me && item.escalation.thawed);
+  const frozen = state.items.filter((item) => isFrozen(item) && !thawed.includes(item));
+  const gaps = state.mode.gaps(state).map((gap) => gap.text);
+  const left = state.budget - state.moves;
+  return [
+    owed.length > 0 ? `Waiting on you: ${ids(owed)}.` : "",
+    frozen.length > 0 ? `Frozen until a person speaks: ${ids(frozen)}.` : "",
+    thawed.length > 0
+      ? `If your person's words answer your question on ${ids(thawed)}, act on it now${thawed.some((item) => item.kind === "consult") ? " (withdraw closes a question about no item)" : ""}. If not, leave it.`
+      : "",
+    gaps.length > 0 && state.moves > 0 && owed.length === 0 ? `Not settled yet: ${gaps.join("; ")}.` : "",
+    task(state, me),
+    `${left} of ${state.budget} moves left, for both sides together.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function task(state: State, me: Side): string {
+  if (state.moves === 0) return "You open. Give the topic.";
+  if (!isSettled(state)) return dutyOf(state, me) ? "Your move." : "Move if you have reason to, or pass.";
+  return isReady(state, me)
+    ? "You are ready on this draft. Change it if you now have reason to, or pass."
+    : "The draft is settled. Check it against the brief, then send ready, or change it.";
+}

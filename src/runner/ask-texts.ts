@@ -1,0 +1,134 @@
+// What each ask says to the person.
+import { forLine, forQuote } from "../guard/text.ts";
+import type { AskContent } from "../home/asks.ts";
+import type { Concern } from "../home/events.ts";
+import { changesFromOld } from "../protocol/amendment.ts";
+import { describeFlag } from "../protocol/detectors.ts";
+import type { Ruling } from "../protocol/events.ts";
+import { type Item, nameOf, positionOf } from "../protocol/item.ts";
+import { rulingsFor } from "../protocol/rulings.ts";
+import { other, type Side } from "../protocol/sides.ts";
+import { findItem, namesOf, type State } from "../protocol/state.ts";
+import type { RedTeam } from "../protocol/submission.ts";
+import { termsOf } from "../protocol/terms.ts";
+
+const END = { key: "end", label: "End the conversation, unsigned" };
+
+function named(item: Item): string {
+  return `${forLine(nameOf(item))} (${item.id})`;
+}
+
+export function questionAsk(item: Item, question: string, options: string[]): AskContent {
+  const about = item.kind === "consult" ? "" : ` about ${named(item)}`;
+  return {
+    kind: "question",
+    item: item.id,
+    text: `Your agent asks you, in private${about}:\n${forQuote(question)}`,
+    options: options.map((label, index) => ({ key: String(index + 1), label: forLine(label) })),
+    payload: question,
+  };
+}
+
+export const RULING_LABELS: Record<Ruling, string> = {
+  hold: "Hold our position",
+  yield: "Give way to theirs",
+  park: "Offer to leave it undecided",
+};
+
+export function stuckAsk(state: State, me: Side, item: Item): AskContent {
+  const position = (side: Side, whose: string): string => {
+    const { text, note } = positionOf(item, side);
+    return `${whose} position:\n${forQuote([text ?? "(no wording of its own)", note].filter(Boolean).join("\n\n"))}`;
+  };
+  return {
+    kind: "stuck",
+    item: item.id,
+    text: [
+      `The two sides are stuck on ${named(item)}. You are both being asked, and the first ruling counts.`,
+      position(me, "Your side's"),
+      position(other(me), `${forLine(namesOf(state)[other(me)])}'s`),
+    ].join("\n"),
+    options: [...rulingsFor(state, item).map((key) => ({ key, label: RULING_LABELS[key] })), END],
+  };
+}
+
+export function budgetAsk(state: State): AskContent {
+  return {
+    kind: "budget",
+    text: `All ${state.budget} moves are used, and nothing is signed. It takes both of you to go on, since each pays for their own agent, and one to end.`,
+    options: [{ key: "extend", label: `Allow ${state.extension} more moves` }, END],
+  };
+}
+
+export function agentAsk(trouble: string): AskContent {
+  return {
+    kind: "agent",
+    text: `Your agent cannot go on:\n${forQuote(trouble)}\nNothing is lost, and the other side sees only a pause.`,
+    options: [{ key: "retry", label: "Try again" }, END],
+  };
+}
+
+export function heldAsk(what: string, reasons: string[], shown: string, payload?: unknown): AskContent {
+  const why = reasons.map((reason) => `  - ${forLine(reason)}`);
+  return {
+    kind: "held",
+    text: [
+      `${what} has not been sent.${why.length > 0 ? " It was held for:" : ""}`,
+      ...why,
+      ...(shown ? [forQuote(shown)] : []),
+    ].join("\n"),
+    options: [
+      { key: "send", label: "Send it as it is" },
+      { key: "drop", label: "Drop it" },
+    ],
+    payload,
+  };
+}
+
+export interface SecondThoughts {
+  /** Null where no model reads for this side. */
+  concerns: Concern[] | null;
+  redTeam: RedTeam | undefined;
+}
+
+export function signAsk(state: State, { concerns, redTeam }: SecondThoughts): AskContent {
+  const { text, hash } = termsOf(state);
+  const title = (id: string): string => {
+    const item = findItem(state, id);
+    return item ? named(item) : id;
+  };
+  const review = [
+    { heading: "What changes from the old terms", warning: false, points: changesFromOld(state) },
+    {
+      heading: "The second reader, who saw your brief and none of the argument",
+      warning: Boolean(concerns?.length),
+      points:
+        concerns?.length === 0
+          ? ["No concerns."]
+          : (concerns ?? []).map(({ quote, why }) => (quote ? `"${quote}": ${why}` : why)),
+    },
+    { heading: "Your agent's best case against signing", warning: false, points: redTeam ? [redTeam.against] : [] },
+    {
+      heading: "What your side gave up",
+      warning: false,
+      points: redTeam?.gave_up.map(({ id, cost }) => `${title(id)}: ${cost}`) ?? [],
+    },
+    { heading: "Flags", warning: true, points: state.flags.map((flag) => describeFlag(state, flag)) },
+  ].filter(({ points }) => points.length > 0);
+  return {
+    kind: "sign",
+    text: [
+      "These are the terms, exactly as you would sign them:",
+      forQuote(text.trimEnd()),
+      ...review.map(
+        ({ heading, points }) => `\n${heading}:\n${points.map((point) => `  - ${forLine(point)}`).join("\n")}`,
+      ),
+      "\nA signature cannot be recalled.",
+    ].join("\n"),
+    options: [
+      { key: "sign", label: "Sign" },
+      { key: "back", label: "Send it back, with a note" },
+    ],
+    signing: { terms: hash, review },
+  };
+}

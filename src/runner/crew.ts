@@ -1,0 +1,170 @@
+// This side's agent and the folder that it works in: made when needed, and made again when its powers change.
+import { isUtf8 } from "node:buffer";
+import { type Agent, AgentTrouble, type Launch, type Powers, type Usage } from "../agents/agent.ts";
+import { type Asker, handAgent } from "../agents/by-hand.ts";
+import { claudeAgent } from "../agents/claude/agent.ts";
+import { execAgent } from "../agents/exec.ts";
+import { processMark } from "../agents/orphans.ts";
+import { rulesFor } from "../agents/rules.ts";
+import { Failure } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import type { Workspace } from "../guard/workspace.ts";
+import { contactWithKey, DEFAULT_TIER, type Tier } from "../home/contacts.ts";
+import { getConversation, update } from "../home/conversations.ts";
+import { notice } from "../home/news.ts";
+import { latestPatch } from "../protocol/attached.ts";
+import type { Attachment } from "../protocol/events.ts";
+import type { Log } from "../protocol/log.ts";
+import { other } from "../protocol/sides.ts";
+import type { Attached, State } from "../protocol/state.ts";
+import { moveSchema } from "../protocol/submission.ts";
+import type { Here } from "./here.ts";
+
+/** A text attachment up to this size is quoted in the prompt, which saves the model a call to read it. */
+const QUOTED_BYTES = 32 * 1024;
+const PROGRESS_FROM_FILES = 2000;
+
+export interface Staffed {
+  agent: Agent;
+  workspace: Workspace | null;
+  mayEdit: boolean;
+}
+
+export function attachmentOf(log: Log, file: Attached): Attachment | undefined {
+  const entry = log.entries[file.at];
+  const index = entry?.state.attached.filter(({ at }) => at === file.at).indexOf(file) ?? 0;
+  return entry?.body && "attachments" in entry.body ? entry.body.attachments?.[index] : undefined;
+}
+
+export class Crew {
+  readonly #here: Here;
+  readonly #log: Log;
+  readonly #asker: Asker;
+  readonly #children = new Set<number>();
+  #current: { powers: string; staffed: Promise<Staffed> } | null = null;
+  #ready: Staffed | null = null;
+
+  constructor(here: Here, log: Log, asker: Asker) {
+    this.#here = here;
+    this.#log = log;
+    this.#asker = asker;
+  }
+
+  /** Read afresh each time, so that lowering it takes effect before the next move. */
+  tier(state: State): Tier {
+    const { home, side, setup } = this.#here;
+    if (setup.agent === "none") return 1;
+    return contactWithKey(home, state.parties[other(side)].key)?.tier ?? DEFAULT_TIER;
+  }
+
+  staff(state: State): Promise<Staffed> {
+    const { setup } = this.#here;
+    const tier = this.tier(state);
+    const hasFiles = setup.share.length > 0 || setup.context || state.attached.length > 0;
+    const powers = `${tier} ${hasFiles && tier > 1}`;
+    if (this.#current?.powers !== powers) {
+      const before = this.#current?.staffed.catch(() => {});
+      const staffed = Promise.resolve(before).then(() => this.#hire(state, tier, hasFiles));
+      this.#current = { powers, staffed };
+      staffed.catch(() => {
+        if (this.#current?.staffed === staffed) this.#current = null;
+      });
+    }
+    return this.#current.staffed;
+  }
+
+  /** Stops an idle agent's process. Its next turn starts another, briefed from the log. */
+  rest(): void {
+    this.#ready?.agent.stop();
+  }
+
+  dismiss(): void {
+    this.#ready?.agent.stop();
+    this.#ready?.workspace?.remove();
+    this.#ready = null;
+  }
+
+  /** Puts an attachment where the agent can read it. */
+  locate(file: Attached): { path?: string; text?: string } {
+    const attachment = attachmentOf(this.#log, file);
+    if (!attachment) return {};
+    const path = this.#ready?.workspace?.receive(
+      attachment,
+      `${file.by === this.#here.side ? "ours" : "theirs"}-${file.sha256.slice(0, 8)}`,
+    );
+    const bytes = file.bytes <= QUOTED_BYTES ? Buffer.from(attachment.data, "base64") : null;
+    return { path, text: bytes && isUtf8(bytes) ? bytes.toString() : undefined };
+  }
+
+  async #hire(state: State, tier: Tier, hasFiles: boolean): Promise<Staffed> {
+    const { home, id, side, setup, signal } = this.#here;
+    this.dismiss();
+    signal.throwIfAborted();
+    update(home, id, "activity", { byHand: tier === 1 });
+    const mayEdit = tier === 3 && setup.share.length > 0;
+    const workspace = tier > 1 && hasFiles ? await this.#openWorkspace(state, mayEdit) : null;
+    const powers = { folder: workspace?.folder ?? null, edit: mayEdit, skills: workspace?.skills ?? null };
+    const agent =
+      tier === 1 ? handAgent(() => this.#log.state ?? state, side, this.#asker) : this.#launch(state, powers);
+    this.#ready = { agent, workspace, mayEdit };
+    if (signal.aborted) this.dismiss();
+    signal.throwIfAborted();
+    return { agent, workspace, mayEdit };
+  }
+
+  async #openWorkspace(state: State, editable: boolean): Promise<Workspace> {
+    const { home, id, side, setup } = this.#here;
+    const [{ planShare }, { openWorkspace }] = await Promise.all([
+      import("../guard/share.ts"),
+      import("../guard/workspace.ts"),
+    ]);
+    let told = Date.now();
+    const onProgress = (done: number, total: number): void => {
+      if (total < PROGRESS_FROM_FILES || Date.now() - told < 1000) return;
+      told = Date.now();
+      notice(home, id, "share", `Copying what you shared: ${done} of ${total} files.`);
+    };
+    try {
+      const plan = await planShare({ paths: setup.share, context: setup.context, cwd: setup.cwd });
+      const workspace = await openWorkspace(plan, { id, editable, onProgress, home: home.folder });
+      const sent = editable ? latestPatch(state, side) : undefined;
+      const patch = sent && attachmentOf(this.#log, sent);
+      if (patch)
+        await workspace.restore(patch).catch((error: Error) => notice(home, id, "share", forLine(error.message)));
+      return workspace;
+    } catch (error) {
+      throw error instanceof Failure ? new AgentTrouble(error.message) : error;
+    }
+  }
+
+  #launch(state: State, powers: Powers): Agent {
+    const { home, id, side, setup, agent } = this.#here;
+    const launch: Launch = {
+      rules: rulesFor(state, side, powers),
+      moveSchema: moveSchema(state.mode, state.parties[side].role),
+      powers,
+      model: setup.model,
+      onUsage: (usage) => this.#count(usage),
+      onProcess: (pid, running) => void this.#track(pid, running).catch(() => {}),
+      onNotice: (text) => notice(home, id, "agent", forLine(text)),
+    };
+    if (agent) return agent(launch);
+    return setup.agent === "claude" ? claudeAgent(launch) : execAgent(setup.agent.slice("exec:".length), launch);
+  }
+
+  #count(spent: Usage): void {
+    const { home, id } = this.#here;
+    const usage = { ...getConversation(home, id).activity.usage };
+    for (const part of ["calls", "inputTokens", "outputTokens", "costUsd"] as const) usage[part] += spent[part];
+    update(home, id, "activity", { usage });
+  }
+
+  async #track(pid: number, running: boolean): Promise<void> {
+    const { home, id } = this.#here;
+    if (running) this.#children.add(pid);
+    else this.#children.delete(pid);
+    const mark = running ? await processMark(pid) : null;
+    const others = getConversation(home, id).activity.children.filter((child) => child.pid !== pid);
+    update(home, id, "activity", { children: mark && this.#children.has(pid) ? [...others, { pid, mark }] : others });
+  }
+}

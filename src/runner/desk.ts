@@ -1,0 +1,200 @@
+// Keeps this person's asks in step with their causes, and turns answers into events.
+import * as z from "zod";
+import { signDocument } from "../crypto/sshsig.ts";
+import { type Answer, type Ask, type AskContent, closeAsk, liveAsks, openAsk } from "../home/asks.ts";
+import { enqueue, outboxOf } from "../home/events.ts";
+import { notice } from "../home/news.ts";
+import { type Channel, ruling } from "../protocol/events.ts";
+import { asksOwed, floorOf, type Owed } from "../protocol/floor.ts";
+import type { Item } from "../protocol/item.ts";
+import type { Entry } from "../protocol/log.ts";
+import { escalation } from "../protocol/ops.ts";
+import type { Side } from "../protocol/sides.ts";
+import type { State } from "../protocol/state.ts";
+import { redTeamIn } from "../protocol/submission.ts";
+import { termsOf } from "../protocol/terms.ts";
+import { itemIdsOf } from "../protocol/transcript.ts";
+import { budgetAsk, questionAsk, RULING_LABELS, signAsk, stuckAsk } from "./ask-texts.ts";
+import type { Here } from "./here.ts";
+import { noteFor } from "./private.ts";
+import type { Reading } from "./reader.ts";
+
+/** The prefix of every ask that belongs to this side's present turn. They all close when its move is in the log. */
+export function turnOf(state: State, side: Side): string {
+  return `turn:${state.moves}:${state.sides[side].passes}:`;
+}
+
+/** The prefix of an ask about an attachment in the outbox. */
+export const ATTACHMENT = "attachment:";
+
+export class Desk {
+  readonly #here: Here;
+
+  constructor(here: Here) {
+    this.#here = here;
+  }
+
+  find(cause: string): Ask | undefined {
+    return liveAsks(this.#here.home, this.#here.id).find((ask) => ask.cause === cause);
+  }
+
+  /** Opens the ask unless it is already there, and waits for its answer. It stays until it is closed. */
+  async ask(cause: string, content: AskContent, signal: AbortSignal): Promise<Answer> {
+    const { home, id } = this.#here;
+    signal.throwIfAborted();
+    if (!this.find(cause)) openAsk(home, id, cause, content);
+    const answered = Promise.withResolvers<Answer>();
+    const look = (): void => {
+      const answer = this.find(cause)?.answer;
+      if (answer) answered.resolve(answer);
+    };
+    const abandon = (): void => {
+      // An ask outlasts its runner, but not a turn that was called off.
+      if (!this.#here.signal.aborted) this.close(cause);
+      answered.reject(signal.reason);
+    };
+    const stopListening = home.listen(id, look);
+    signal.addEventListener("abort", abandon);
+    try {
+      look();
+      return await answered.promise;
+    } finally {
+      stopListening();
+      signal.removeEventListener("abort", abandon);
+    }
+  }
+
+  /** Any words that came with its answer go to the agent as a whisper, and a choice to end ends. */
+  close(cause: string): void {
+    const { home, id } = this.#here;
+    const ask = this.find(cause);
+    if (!ask) return;
+    home.write(id, () => {
+      const answer = closeAsk(home, ask);
+      if (!answer || ask.kind === "move") return;
+      const { key, channel } = answer;
+      const words = ask.kind === "question" ? wordsOf(ask, answer) : answer.words;
+      if (words) enqueue(home, id, { type: "ruled", channel }, { words, question: questionOf(ask) });
+      if (key === "end") enqueue(home, id, { type: "end", channel });
+      if (key === "sign")
+        notice(
+          home,
+          id,
+          "late",
+          "Your signature was not sent: something changed after you were shown the terms. You will be asked again.",
+        );
+    });
+  }
+
+  step(entries: readonly Entry[], state: State, reading: Reading): void {
+    const { home, id, side } = this.#here;
+    const owed = new Map(asksOwed(state, side).map((each) => [this.#causeOf(entries, state, each), each]));
+    for (const ask of liveAsks(home, id)) {
+      const thisTurn = ask.cause.startsWith(turnOf(state, side));
+      if (thisTurn || ask.cause.startsWith(ATTACHMENT)) continue;
+      // A person who speaks and then signs has said something that their agent and reader must hear first.
+      const overtaken = ask.kind === "sign" && ask.answer && this.#hasUnsentInput();
+      if (!owed.has(ask.cause) || overtaken) this.close(ask.cause);
+      else if (ask.answer) this.#act(state, ask, ask.answer);
+      owed.delete(ask.cause);
+    }
+    // An answer on its way to the log is about to take its cause away.
+    if (owed.size === 0 || this.#hasUnsentInput()) return;
+    for (const [cause, each] of owed) {
+      if (each.kind === "sign") this.#offerToSign(cause, entries, state, reading);
+      else if ("item" in each)
+        openAsk(
+          home,
+          id,
+          cause,
+          each.kind === "stuck" ? stuckAsk(state, side, each.item) : this.#question(entries, each.item),
+        );
+      else openAsk(home, id, cause, budgetAsk(state));
+    }
+  }
+
+  #hasUnsentInput(): boolean {
+    return outboxOf(this.#here.home, this.#here.id).some(({ cleared }) => cleared);
+  }
+
+  #causeOf(entries: readonly Entry[], state: State, owed: Owed): string {
+    if ("item" in owed) return `${owed.kind}:${owed.item.id}:${owed.item.since}`;
+    if (owed.kind === "budget") return `budget:${state.budget}`;
+    return `sign:${termsOf(state).hash}:${state.sides[this.#here.side].ownWordsAt}:${this.#lastReady(entries)?.position}`;
+  }
+
+  #lastReady(entries: readonly Entry[]): Entry | undefined {
+    return entries.findLast(
+      ({ by, body }) => by === this.#here.side && body?.type === "move" && body.ops.some(({ op }) => op === "ready"),
+    );
+  }
+
+  #question(entries: readonly Entry[], item: Item): AskContent {
+    const at = item.escalation?.at ?? 0;
+    const [before, entry] = [entries[at - 1], entries[at]];
+    const ops = (entry && noteFor(this.#here, entry)?.ops) ?? [];
+    const op = before && ops[itemIdsOf(ops, before.state).lastIndexOf(item.id)];
+    const { question, options = [] } = z.object(escalation).parse(op);
+    return questionAsk(item, question, options);
+  }
+
+  #offerToSign(cause: string, entries: readonly Entry[], state: State, reading: Reading): void {
+    const { home, id, side, setup } = this.#here;
+    if (reading === "under way") return;
+    const concerns = reading === "none" ? null : reading;
+    const flagged = state.flags.some(({ against }) => against === null || against === side);
+    if (setup.autoSign && concerns?.length === 0 && !flagged) {
+      if (floorOf(state) === null) this.#sign(state, "standing-order");
+      return;
+    }
+    const ready = this.#lastReady(entries);
+    const byHand = ready?.body?.type === "move" && ready.body.agent.kind === "none";
+    const redTeam = ready && !byHand ? redTeamIn(noteFor(this.#here, ready)?.ops ?? []) : undefined;
+    if (setup.autoSign)
+      notice(
+        home,
+        id,
+        "auto-sign",
+        "--auto-sign held back, because of a concern or a flag, or because no second reader ran. It is your call.",
+      );
+    openAsk(home, id, cause, signAsk(state, { concerns, redTeam }));
+  }
+
+  #sign(state: State, channel: Channel): void {
+    const { home, id, identity } = this.#here;
+    const { text, hash } = termsOf(state);
+    enqueue(home, id, { type: "sign", channel, terms: hash, signature: signDocument(identity, text) });
+  }
+
+  #act(state: State, ask: Ask, answer: Answer): void {
+    const { home, id } = this.#here;
+    const { key, channel } = answer;
+    const choice = ruling.safeParse(key).data;
+    home.write(id, () => {
+      closeAsk(home, ask);
+      if (key === "end" || key === "extend") enqueue(home, id, { type: key, channel });
+      else if (key === "sign") this.#sign(state, channel);
+      else if (key === "back")
+        enqueue(
+          home,
+          id,
+          { type: "back", channel },
+          { words: answer.words ?? "I am not ready to sign this. Ask me what should change." },
+        );
+      else {
+        const words = choice
+          ? [`${RULING_LABELS[choice]} on ${ask.item}.`, answer.words].join(" ").trim()
+          : wordsOf(ask, answer);
+        enqueue(home, id, { type: "ruled", channel, item: ask.item, choice }, { words, question: questionOf(ask) });
+      }
+    });
+  }
+}
+
+function wordsOf(ask: Ask, { key, words }: Answer): string {
+  return [ask.options.find((option) => option.key === key)?.label, words].filter(Boolean).join(". ");
+}
+
+function questionOf(ask: Ask): string | undefined {
+  return ask.kind === "question" ? String(ask.payload) : undefined;
+}

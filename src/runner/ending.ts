@@ -1,0 +1,65 @@
+// Writing the record, and closing what an ending leaves behind.
+import { renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Failure } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import { closeAsk, liveAsks } from "../home/asks.ts";
+import { RECORD_NAME, type Summary, shortId, update } from "../home/conversations.ts";
+import { discard, outboxOf, unsentBody } from "../home/events.ts";
+import { notice } from "../home/news.ts";
+import type { Entry } from "../protocol/log.ts";
+import { recordOf } from "../protocol/record.ts";
+import { type Outcome, outcomeOf } from "../protocol/state.ts";
+import type { Here } from "./here.ts";
+
+function save({ home, id }: Here, name: string, text: string): string {
+  const file = join(home.subfolder("conversations", id), name);
+  home.guarded(() => {
+    writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
+    renameSync(`${file}.new`, file);
+  });
+  return file;
+}
+
+export function closeUp({ home, id }: Here, summary: Partial<Summary>): void {
+  home.write(id, () => {
+    for (const ask of liveAsks(home, id)) closeAsk(home, ask);
+    update(home, id, "summary", { floor: null, ...summary });
+  });
+}
+
+/** `unconfirmed` is for an `end` that the relay does not have yet, which stays in the outbox. */
+export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: boolean): Outcome {
+  const { home, id } = here;
+  const ending = entries.at(-1)?.state.ending;
+  if (!ending) throw new Error("Only an ended conversation has a record.");
+  save(here, RECORD_NAME, recordOf(entries, { unconfirmed }));
+  home.write(id, () => {
+    if (unconfirmed) {
+      notice(
+        home,
+        id,
+        "unconfirmed",
+        `The ending could not be delivered, so the record is marked unconfirmed. seshi resume ${shortId(id)} delivers it later.`,
+      );
+    }
+    for (const unsent of unconfirmed ? [] : outboxOf(home, id)) {
+      const body = unsentBody(home, unsent.id);
+      if (body.type === "said") notice(home, id, "late", `It ended before this was sent: ${forLine(body.text)}`);
+      discard(home, id, unsent.id);
+    }
+    closeUp(here, { outcome: outcomeOf(ending), unconfirmed });
+  });
+  return outcomeOf(ending);
+}
+
+export function keepFork(here: Here, mine: readonly Entry[], theirs: string[]): Failure {
+  const lines = (texts: string[]): string => texts.map((text) => `${text}\n`).join("");
+  const ours = save(here, "fork-mine.jsonl", lines(mine.map(({ text }) => text)));
+  const relays = save(here, "fork-relay.jsonl", lines(theirs));
+  const at = theirs.findIndex((text, position) => text !== mine[position]?.text) + 1;
+  const id = shortId(here.id);
+  return new Failure(
+    `The conversation has forked: from event ${at}, the relay holds another history than this side does. seshi stopped and kept both, in ${ours} and ${relays}. To carry on from your copy: seshi end ${id}, then seshi amend ${id}.`,
+  );
+}

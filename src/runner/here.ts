@@ -1,0 +1,24 @@
+import type { Agent, Launch } from "../agents/agent.ts";
+import type { Identity } from "../crypto/identity.ts";
+import { getConversation, type Link, type Setup } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import type { Side } from "../protocol/sides.ts";
+
+/** This side of one conversation: what every part of its runner works from. */
+export interface Here {
+  home: Home;
+  id: string;
+  side: Side;
+  setup: Setup;
+  identity: Identity;
+  /** Aborts when the runner must stop, for whatever reason. */
+  signal: AbortSignal;
+  /** An agent to use in place of the one that the setup names. */
+  agent?: (launch: Launch) => Agent;
+  /** Only get an ending to the other side: start no agent, and give up soon. */
+  ending?: boolean;
+}
+
+export function linkOf({ home, id }: Pick<Here, "home" | "id">): Link {
+  return getConversation(home, id).link;
+}

@@ -1,0 +1,90 @@
+// What the person should know that is in no event: who is there, how long it has been quiet, how much budget is left.
+import { forLine } from "../guard/text.ts";
+import { openAsks } from "../home/asks.ts";
+import { update } from "../home/conversations.ts";
+import { notice } from "../home/news.ts";
+import type { Room } from "../link/room.ts";
+import { floorOf } from "../protocol/floor.ts";
+import { other } from "../protocol/sides.ts";
+import { namesOf, type State } from "../protocol/state.ts";
+import type { Here } from "./here.ts";
+import { inWords, TIMING } from "./timing.ts";
+
+export class Notices {
+  readonly #here: Here;
+  #name: string;
+  #state: State | null;
+  #presence = "";
+  #peerHasBeenOnline = false;
+  #quiet: NodeJS.Timeout | undefined;
+  /** Standing conditions that have been told, so that each is told once while it lasts. */
+  readonly #told = new Set<string>();
+
+  constructor(here: Here, peerName: string, state: State | null) {
+    this.#here = here;
+    this.#name = forLine(peerName);
+    this.#state = state;
+    this.#startQuietClock();
+    here.signal.addEventListener("abort", () => clearTimeout(this.#quiet));
+  }
+
+  step(state: State | null, room: Room, waitsAfterRefill: boolean): void {
+    const { home, id, side } = this.#here;
+    if (state) this.#name = forLine(namesOf(state)[other(side)]);
+    const name = this.#name;
+    const [connected, peerOnline] = [room.connected, room.peer.online];
+    if (this.#presence !== `${connected} ${peerOnline}`) update(home, id, "activity", { connected, peerOnline });
+    this.#presence = `${connected} ${peerOnline}`;
+    if (state?.ending) return;
+
+    if (peerOnline && this.#told.has("away")) notice(home, id, "back", `${name} is online again.`);
+    this.#peerHasBeenOnline ||= peerOnline;
+    if (connected)
+      this.#while(
+        "away",
+        this.#peerHasBeenOnline && !peerOnline,
+        `${name} has gone offline. The conversation waits for them.`,
+      );
+    this.#while("paused", state?.sides[other(side)].paused ?? false, `${name}'s agent is paused until they see to it.`);
+    this.#while(
+      "refilled",
+      waitsAfterRefill && room.inStep,
+      `This relay lacked part of the conversation, and seshi has put it back. Nothing new is sent until ${name} has been back too.`,
+    );
+    this.#while(
+      "full",
+      room.full,
+      "The room on the relay is full, so only an ending can go in. Run seshi end, then seshi amend to carry on in a new one.",
+    );
+
+    if (state && state !== this.#state) {
+      const warnAt = Math.ceil((state.budget * 2) / 3);
+      if (state.moves >= warnAt && state.moves < state.budget && (this.#state?.moves ?? 0) < warnAt) {
+        notice(home, id, "budget", `${state.moves} of ${state.budget} moves are used.`);
+      }
+      this.#state = state;
+      this.#startQuietClock();
+    }
+  }
+
+  #while(kind: string, holds: boolean, text: string): void {
+    if (holds && !this.#told.has(kind)) notice(this.#here.home, this.#here.id, kind, text);
+    if (holds) this.#told.add(kind);
+    else this.#told.delete(kind);
+  }
+
+  #startQuietClock(): void {
+    const { home, id, side } = this.#here;
+    clearTimeout(this.#quiet);
+    this.#quiet = setTimeout(() => {
+      if (this.#state?.ending || openAsks(home, id).length > 0 || (this.#state && floorOf(this.#state) === side))
+        return;
+      notice(
+        home,
+        id,
+        "quiet",
+        `Nothing from ${this.#name} for ${inWords(TIMING.quiet)}. They may be away. Waiting costs nothing, and ends nothing.`,
+      );
+    }, TIMING.quiet);
+  }
+}

@@ -1,0 +1,58 @@
+// The first event, held against what this side already knows.
+import { Failure } from "../errors.ts";
+import { conversationExists, getConversation, type Peer, saveSetup, setupOf, shortId } from "../home/conversations.ts";
+import { loadLog } from "../home/events.ts";
+import { notice } from "../home/news.ts";
+import { amendmentOf } from "../protocol/amendment.ts";
+import { canonical } from "../protocol/log.ts";
+import { other } from "../protocol/sides.ts";
+import type { State } from "../protocol/state.ts";
+import type { Here } from "./here.ts";
+
+/** This side's record of the conversation that is being amended, if it holds one that has ended. */
+function amended({ home }: Here, { amends }: State): State | null {
+  if (!amends || !conversationExists(home, amends.conversation)) return null;
+  return getConversation(home, amends.conversation).summary.outcome ? loadLog(home, amends.conversation).state : null;
+}
+
+export function checkOpening(here: Here, peer: Peer, state: State): void {
+  const { home, id, side, identity } = here;
+  const { parties, amends } = state;
+  if (state.conversation !== id || parties[side].key !== identity.key || parties[other(side)].key !== peer.key) {
+    throw new Failure(
+      "The opening names other keys than the ones that you paired with, so seshi stopped. Nothing of yours was sent.",
+    );
+  }
+  if (!amends || side === "starter") return;
+  const oldId = shortId(amends.conversation);
+  const old = amended(here, state);
+  if (!old) {
+    notice(
+      home,
+      id,
+      "unchecked",
+      `This amends conversation ${oldId}, whose ending you do not hold, so what it calls agreed cannot be checked. Read every term as new.`,
+    );
+    return;
+  }
+  const amender = other(getConversation(home, amends.conversation).side);
+  if (old.parties[amender].key !== peer.key || canonical(amendmentOf(old, amender)) !== canonical(amends)) {
+    throw new Failure(
+      `This claims to amend conversation ${oldId}, but its terms differ from your record of it, so seshi stopped. Nothing of yours was sent. Compare your records with seshi decision ${oldId}.`,
+    );
+  }
+}
+
+/** An amendment reopens every term, so the musts and the secrets of the earlier brief still hold. */
+export function inheritBrief(here: Here, state: State): void {
+  const { home, id, setup } = here;
+  const old = amended(here, state);
+  if (!old) return;
+  const earlier = setupOf(home, old.conversation).brief;
+  const carried =
+    earlier.open &&
+    `My brief for the earlier conversation, which holds except where I now say otherwise:\n${earlier.open}`;
+  const joined = (...parts: string[]): string => parts.filter(Boolean).join("\n\n");
+  setup.brief = { open: joined(setup.brief.open, carried), private: joined(setup.brief.private, earlier.private) };
+  saveSetup(home, id, setup);
+}

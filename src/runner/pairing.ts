@@ -1,0 +1,205 @@
+// The handshake, from each side. It makes a peer: two pinned keys and a pair secret.
+import { createHmac, randomInt } from "node:crypto";
+import { type Attempt, confirm, finish, offer, type Paired, respond } from "../crypto/handshake.ts";
+import { newSecret } from "../crypto/identity.ts";
+import { BadInput, Failure } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import { contactsNamed, contactWithKey } from "../home/contacts.ts";
+import { type Peer, shortId, update } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import { announce, notice } from "../home/news.ts";
+import { identityOf, seedOf } from "../home/settings.ts";
+import { Refused } from "../link/channel.ts";
+import { formatInvite, newWords } from "../link/invite.ts";
+import { meet } from "../link/nameplate.ts";
+import { personName } from "../protocol/fields.ts";
+import { type Here, linkOf } from "./here.ts";
+import type { Route } from "./route.ts";
+import { TIMING } from "./timing.ts";
+
+const bytes = (text: string): Buffer => Buffer.from(text, "base64url");
+
+export function peerFrom(home: Home, paired: Paired, skipQuestion: boolean): Peer {
+  const verified = contactWithKey(home, paired.peer.key)?.verified;
+  return {
+    key: paired.peer.key,
+    name: personName.safeParse(paired.peer.name).data ?? "(no name)",
+    pairSecret: paired.pairSecret.toString("base64url"),
+    safetyWords: paired.safetyWords,
+    trust: verified ? "verified" : skipQuestion ? "unverified" : "unconfirmed",
+  };
+}
+
+export function announcePeer(home: Home, id: string, peer: Peer): void {
+  announce(home, id, { type: "paired", peer: peer.name, words: peer.safetyWords });
+  if (!contactWithKey(home, peer.key) && contactsNamed(home, peer.name).length > 0) {
+    const name = forLine(peer.name);
+    notice(
+      home,
+      id,
+      "stranger",
+      `This is a stranger: you know a ${name}, but with another key. It may be them on a new machine, or someone else using their name.`,
+    );
+  }
+}
+
+/** Holds the invite open until someone answers it. Resumes wherever a crash left it. */
+export async function pairAsStarter(here: Here, route: Route): Promise<void> {
+  const { home, id, setup, identity } = here;
+  const link = linkOf(here);
+  const usable = link.attempt && (link.attempt.response || link.attempt.expires > Date.now());
+  let saved = (usable ? link.attempt : undefined) ?? {
+    seed: newSecret().toString("base64url"),
+    words: newWords(),
+    expires: Date.now() + TIMING.invite,
+  };
+  let nameplate = saved.nameplate;
+  let announced = false;
+  const again = `Your brief is kept: seshi resume ${shortId(id)} makes a new invite.`;
+  const giveUp = (why: string): never => {
+    update(home, id, "link", { attempt: undefined, peer: undefined });
+    throw new Failure(`${why} ${again}`);
+  };
+
+  function next([first, response, confirmation]: Buffer[]): Buffer | "wait" | "again" | "done" {
+    const attempt: Attempt = { seed: bytes(saved.seed), words: saved.words, nameplate: nameplate ?? "" };
+    const mine = offer(attempt);
+    if (!first) return mine;
+    if (!first.equals(mine)) {
+      if (saved.nameplate) giveUp("The relay lost this invite.");
+      nameplate = undefined;
+      return "again";
+    }
+    route.reached();
+    if (!announced && !saved.response) {
+      announced = true;
+      saved = { ...saved, nameplate };
+      update(home, id, "link", { attempt: saved });
+      route.announceInvite(
+        formatInvite({ kind: "code", nameplate: attempt.nameplate, words: saved.words, relay: linkOf(here).relay }),
+      );
+    }
+    if (!response) return saved.response ? bytes(saved.response) : "wait";
+    if (saved.response && !response.equals(bytes(saved.response)))
+      giveUp("A second person answered this invite, which admits one attempt.");
+
+    const { message, paired } = confirm(attempt, { identity, name: setup.name }, response, bytes(link.token));
+    if (!saved.response) {
+      // The one attempt is on disk before anything answers it, so no crash can grant a second guess.
+      saved = { ...saved, response: response.toString("base64url") };
+      const peer = paired ? peerFrom(home, paired, setup.yes) : undefined;
+      home.write(id, () => {
+        update(home, id, "link", { attempt: saved, peer });
+        if (peer) update(home, id, "summary", { peer: peer.name });
+        if (peer) announcePeer(home, id, peer);
+      });
+    }
+    if (!confirmation) return message;
+    if (!paired) giveUp("Someone tried this invite with the wrong words, so it is spent. Nothing of yours was sent.");
+    update(home, id, "link", { attempt: undefined });
+    return "done";
+  }
+
+  const expiry = AbortSignal.timeout(Math.max(TIMING.linger, saved.expires - Date.now()));
+  const side = {
+    url: route.url,
+    token: route.token,
+    claim: true,
+    nameplate({ digits }: { digits: number }): string {
+      nameplate ??= String(randomInt(10 ** (digits - 1), 10 ** digits));
+      return nameplate;
+    },
+    next(entries: Buffer[]): ReturnType<typeof next> {
+      if (!saved.response && Date.now() > saved.expires) giveUp("The invite expired before anyone joined.");
+      return next(entries);
+    },
+    down: (reason: Failure): void => route.down(reason),
+  };
+  for (;;) {
+    try {
+      await meet(side, AbortSignal.any([here.signal, expiry]));
+      break;
+    } catch (error) {
+      if (!(error instanceof Refused && error.code === "expired")) throw error;
+      if (saved.nameplate) giveUp("The invite expired before anyone joined.");
+      nameplate = undefined;
+    }
+  }
+  here.signal.throwIfAborted();
+  if (linkOf(here).attempt) giveUp("The invite expired before anyone joined.");
+}
+
+export interface Code {
+  nameplate: string;
+  words: [string, string];
+  relay: string;
+}
+
+/** `waiting` is called if the starter is not there to answer. After a crash, the same call carries on. */
+export async function pairAsJoiner(
+  home: Home,
+  name: string,
+  code: Code,
+  waiting: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Paired & { token: Buffer }> {
+  const self = { identity: identityOf(home), name };
+  const ask = "Ask them for a new one.";
+  let result: ReturnType<typeof finish> = null;
+  let reached = false;
+  let slow: NodeJS.Timeout | undefined;
+  let response: Buffer | undefined;
+
+  function next([first, taken, confirmation]: Buffer[]): Buffer | "wait" | "done" {
+    if (!first) throw new Refused("unknown", "");
+    reached = true;
+    // Derived and not stored, so that a failed join leaves nothing behind and a repeated one sends the same bytes.
+    const seed = createHmac("sha256", seedOf(home))
+      .update(`seshi join ${code.words.join(" ")} `)
+      .update(first)
+      .digest();
+    const attempt = { seed, nameplate: code.nameplate, words: code.words };
+    response ??= respond(attempt, self, first);
+    if (!taken) return response;
+    if (!taken.equals(response))
+      throw new Failure(`This invite has already been used, and an invite admits one attempt. ${ask}`);
+    if (!confirmation) {
+      slow ??= setTimeout(
+        waiting,
+        TIMING.blip,
+        "Their seshi is not answering yet. Waiting for it. If you stop, the same join command carries on.",
+      );
+      return "wait";
+    }
+    result = finish(attempt, self, first, confirmation);
+    return "done";
+  }
+
+  const down = (reason: Failure): void => {
+    if (!reached)
+      throw new Failure(
+        `${reason.message} The invite is still good. Check that their seshi start is still running, and that you can reach its address.`,
+      );
+  };
+  try {
+    await meet(
+      { url: code.relay, claim: false, token: undefined, nameplate: () => code.nameplate, next, down },
+      signal,
+    );
+  } catch (error) {
+    if (error instanceof Refused && error.code === "expired")
+      throw new Failure(`This invite has expired: an invite lasts 24 hours. ${ask}`);
+    if (error instanceof Refused && error.code === "unknown") {
+      throw new BadInput(
+        `The relay has no invite numbered ${code.nameplate}. Check the number and the address after the @. Nothing was spent.`,
+      );
+    }
+    throw error;
+  } finally {
+    clearTimeout(slow);
+  }
+  signal.throwIfAborted();
+  if (!result)
+    throw new Failure(`Those are not the words of this invite, and it is now spent. Nothing was saved. ${ask}`);
+  return result;
+}

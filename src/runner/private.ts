@@ -1,0 +1,31 @@
+// This side's private words and fields, read back from the notes that go with its events.
+import type { Heard } from "../agents/view.ts";
+import { type Note, noteAbout } from "../home/events.ts";
+import type { Entry } from "../protocol/log.ts";
+import type { Here } from "./here.ts";
+
+type Where = Pick<Here, "home" | "id" | "side">;
+
+/** Notes never change once their event is in the log. */
+const known = new WeakMap<Entry, Note | undefined>();
+
+export function noteFor({ home, id, side }: Where, entry: Entry): Note | undefined {
+  if (entry.by !== side) return undefined;
+  if (!known.has(entry)) known.set(entry, noteAbout(home, id, entry.id));
+  return known.get(entry);
+}
+
+/** What people said in these events that this side's agent may hear. */
+export function wordsIn(here: Where, entries: readonly Entry[]): Heard[] {
+  return entries.flatMap((entry): Heard[] => {
+    const { body, by } = entry;
+    if (body?.type === "said") return [{ from: by === here.side ? "my-person" : "their-person", text: body.text }];
+    if (body?.type !== "ruled" && body?.type !== "back") return [];
+    const note = noteFor(here, entry);
+    const about = body.type === "ruled" ? body.item : undefined;
+    const isRuling = body.type === "ruled" && body.choice !== undefined;
+    return note?.words
+      ? [{ from: "my-person", text: note.words, private: isRuling ? undefined : true, about, question: note.question }]
+      : [];
+  });
+}

@@ -1,0 +1,99 @@
+// The second reading: starts when the draft settles, beside the last move, and is void once anything under it changes.
+import * as z from "zod";
+import type { Agent } from "../agents/agent.ts";
+import { READER_RULES, readerPrompt } from "../agents/rules.ts";
+import { messageOf } from "../errors.ts";
+import { update } from "../home/conversations.ts";
+import { type Concern, noteAbout, saveNote } from "../home/events.ts";
+import { hasOwnWordsUnread, hasSigned, isOutOfMoves, isSettled } from "../protocol/floor.ts";
+import type { Entry } from "../protocol/log.ts";
+import { namesOf, type State } from "../protocol/state.ts";
+import { termsOf } from "../protocol/terms.ts";
+import type { Here } from "./here.ts";
+import { wordsIn } from "./private.ts";
+import { inWords, TIMING } from "./timing.ts";
+
+/** `none` where no model reads for this side. */
+export type Reading = Concern[] | "under way" | "none";
+
+const text = z.string().max(16_000);
+const reading = z.object({ concerns: z.array(z.object({ quote: text, why: text })).max(100) });
+
+export function wholeBrief({ setup }: Here): string {
+  const { open, private: secret } = setup.brief;
+  return secret.trim() ? `${open}\n\nPrivate: ${secret}`.trim() : open;
+}
+
+export class Reader {
+  readonly #here: Here;
+  readonly #failed: (error: unknown) => void;
+  #running: { key: string; stop: AbortController } | null = null;
+
+  constructor(here: Here, failed: (error: unknown) => void) {
+    this.#here = here;
+    this.#failed = failed;
+  }
+
+  /** `agent` is null for a side that moves by hand. */
+  step(entries: readonly Entry[], state: State, agent: (() => Promise<Agent>) | null): Reading {
+    const { home, id, side } = this.#here;
+    // Words that the agent has yet to hear will most likely change the draft, so reading it now would be wasted.
+    const aboutToChange = hasOwnWordsUnread(state, side) && !isOutOfMoves(state);
+    const wanted = agent && state.moves > 0 && isSettled(state) && !hasSigned(state, side) && !aboutToChange;
+    const key = wanted ? `reading:${termsOf(state).hash}:${state.sides[side].ownWordsAt}` : null;
+    if (this.#running && this.#running.key !== key) this.#finish();
+    if (!agent) return "none";
+    if (!key) return "under way";
+
+    const done = noteAbout(home, id, key)?.concerns;
+    if (done || this.#running) return done ?? "under way";
+    const stop = new AbortController();
+    this.#running = { key, stop };
+    update(home, id, "activity", { reading: true });
+    const signal = AbortSignal.any([stop.signal, this.#here.signal]);
+    this.#read(entries, state, agent, signal)
+      .then((concerns) => {
+        if (signal.aborted) return;
+        saveNote(home, id, key, { concerns });
+        this.#finish();
+      })
+      .catch(this.#failed);
+    return "under way";
+  }
+
+  #finish(): void {
+    this.#running?.stop.abort();
+    this.#running = null;
+    update(this.#here.home, this.#here.id, "activity", { reading: false });
+  }
+
+  async #read(
+    entries: readonly Entry[],
+    state: State,
+    agent: () => Promise<Agent>,
+    signal: AbortSignal,
+  ): Promise<Concern[]> {
+    const later = wordsIn(this.#here, entries)
+      .filter(({ from }) => from === "my-person")
+      .map(({ text, question }) => (question ? `- Asked "${question}", they answered: ${text}` : `- ${text}`));
+    const brief = [
+      wholeBrief(this.#here),
+      ...(later.length > 0 ? ["\nTheir later words, in order:", ...later] : []),
+    ].join("\n");
+    const terms = termsOf(state).text;
+    const prompt = readerPrompt(namesOf(state)[this.#here.side], brief, terms);
+    const deadline = AbortSignal.timeout(TIMING.turn);
+    const failed = (why: string): Concern[] => [
+      { quote: "", why: `The second reading failed, so nothing has checked these terms against your brief. ${why}` },
+    ];
+    try {
+      const raw = await (await agent()).read(
+        { brief, terms, rules: READER_RULES, prompt },
+        AbortSignal.any([signal, deadline]),
+      );
+      return reading.safeParse(raw).data?.concerns ?? failed("Its reply was not a list of concerns.");
+    } catch (error) {
+      return failed(deadline.aborted ? `It took over ${inWords(TIMING.turn)}.` : messageOf(error));
+    }
+  }
+}

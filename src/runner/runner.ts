@@ -1,0 +1,134 @@
+// Drives one side of one conversation, from wherever it was left: host, pair, confirm the words, converse.
+import { Failure, messageOf } from "../errors.ts";
+import { getConversation, type Link, type Peer, setupOf, shortId, update } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import { takeLock } from "../home/lock.ts";
+import { identityOf } from "../home/settings.ts";
+import { contactTag, formatInvite } from "../link/invite.ts";
+import type { Outcome } from "../protocol/state.ts";
+import { closeUp } from "./ending.ts";
+import { type Here, linkOf } from "./here.ts";
+import type { Hosted } from "./hosting.ts";
+import { pairAsStarter } from "./pairing.ts";
+import { Route } from "./route.ts";
+import { Abandoned, confirmWords, wantsToEnd } from "./safety-words.ts";
+
+/** `stopped` leaves it resumable. `abandoned` was ended before it began. */
+export type Result = Outcome | "abandoned" | "stopped";
+
+export class AlreadyRunning extends Failure {
+  constructor(id: string) {
+    super(
+      `Conversation ${shortId(id)} is already running in another process, and was left alone. Follow it with seshi watch ${shortId(id)}.`,
+    );
+  }
+}
+
+export async function run(home: Home, id: string, options: Pick<Here, "signal" | "agent" | "ending">): Promise<Result> {
+  const {
+    summary,
+    link: { delivered },
+  } = getConversation(home, id);
+  if (summary.outcome && delivered) return summary.outcome;
+  const release = takeLock(home, id);
+  if (!release) throw new AlreadyRunning(id);
+  const over = new AbortController();
+  const { side, activity, link } = getConversation(home, id);
+  const signal = AbortSignal.any([options.signal, over.signal]);
+  const here: Here = { ...options, home, id, side, signal, setup: setupOf(home, id), identity: identityOf(home) };
+  let hosted: Hosted | null = null;
+  let failure: string | null = null;
+  try {
+    update(home, id, "activity", {
+      pid: process.pid,
+      failure: null,
+      connected: false,
+      peerOnline: false,
+      reading: false,
+    });
+    // A runner that exits clears its pid, so this one follows a crash.
+    if (activity.pid !== null) await clearUpAfterCrash(here, activity.children);
+    if (link.hosting) hosted = await (await import("./hosting.ts")).host(here, link.hosting);
+    return await converse(here, new Route(here, hosted));
+  } catch (error) {
+    if (options.signal.aborted) return "stopped";
+    if (error instanceof Abandoned) closeUp(here, { outcome: "abandoned" });
+    if (error instanceof Abandoned && !error.message) return "abandoned";
+    failure = messageOf(error);
+    throw error;
+  } finally {
+    over.abort();
+    await hosted?.close();
+    try {
+      update(home, id, "activity", { pid: null, connected: false, peerOnline: false, reading: false, failure });
+    } finally {
+      release();
+    }
+  }
+}
+
+export async function clearUpAfterCrash(
+  { home, id }: Pick<Here, "home" | "id">,
+  children: { pid: number; mark: string }[],
+): Promise<void> {
+  const [{ endOrphan }, { removeWorkspaces }] = await Promise.all([
+    import("../agents/orphans.ts"),
+    import("../guard/workspace.ts"),
+  ]);
+  await Promise.all(children.map(({ pid, mark }) => endOrphan(pid, mark)));
+  removeWorkspaces(id, home.folder);
+  update(home, id, "activity", { children: [] });
+}
+
+async function converse(here: Here, route: Route): Promise<Outcome> {
+  const { home, id } = here;
+  const before = linkOf(here);
+  if (!before.peer || before.attempt) await unlessEnded(here, (signal) => pairAsStarter({ ...here, signal }, route));
+  else if (route.hosted?.moved) update(home, id, "link", { inviteWanted: true });
+
+  const peer = (): Peer => {
+    const paired = linkOf(here).peer;
+    if (!paired) throw new Error("Pairing ended without a peer.");
+    return paired;
+  };
+  let inviteWanted = linkOf(here).inviteWanted;
+  const invite = (): void => {
+    if (!inviteWanted) return;
+    inviteWanted = false;
+    update(home, id, "link", { inviteWanted: undefined });
+    route.announceInvite(contactInvite(linkOf(here), peer()));
+  };
+  if (peer().trust === "unconfirmed") {
+    invite();
+    await confirmWords(here, route, peer());
+  }
+  const { Session } = await import("./session.ts");
+  here.signal.throwIfAborted();
+  return new Session(here, route, peer(), invite).run();
+}
+
+/** `seshi end` before there is a log to end. */
+async function unlessEnded(here: Here, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const ended = new AbortController();
+  const look = (): void => {
+    if (wantsToEnd(here) && !linkOf(here).peer) ended.abort(new Abandoned(""));
+  };
+  const stopListening = here.home.listen(here.id, look);
+  try {
+    look();
+    await work(AbortSignal.any([here.signal, ended.signal]));
+  } finally {
+    stopListening();
+  }
+}
+
+/** Leads the peer to this conversation's room, and is useless to anyone else. */
+export function contactInvite({ token, relay }: Link, { pairSecret }: Peer): string {
+  const bytes = Buffer.from(token, "base64url");
+  return formatInvite({
+    kind: "contact",
+    token: bytes,
+    tag: contactTag(Buffer.from(pairSecret, "base64url"), bytes),
+    relay,
+  });
+}

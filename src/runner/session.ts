@@ -1,0 +1,259 @@
+// The conversation itself. Any change (an entry, a write to the home, a finished job) leads to one `step`,
+// which works out from the log and the home what is due. So a restarted runner needs no recovery of its own.
+import { AgentTrouble } from "../agents/agent.ts";
+import type { Asker } from "../agents/by-hand.ts";
+import { Failure } from "../errors.ts";
+import { warmGate } from "../guard/gate.ts";
+import { forLine } from "../guard/text.ts";
+import { type Peer, shortId, update } from "../home/conversations.ts";
+import { outboxOf, unsentBody } from "../home/events.ts";
+import { notice } from "../home/news.ts";
+import { Fork, Room } from "../link/room.ts";
+import { floorOf } from "../protocol/floor.ts";
+import type { Outcome, State } from "../protocol/state.ts";
+import { Crew } from "./crew.ts";
+import { Desk, turnOf } from "./desk.ts";
+import { keepFork, writeRecord } from "./ending.ts";
+import { type Here, linkOf } from "./here.ts";
+import { Journal } from "./journal.ts";
+import { Notices } from "./notices.ts";
+import { clearAttachments } from "./outbound.ts";
+import { Reader } from "./reader.ts";
+import type { Route } from "./route.ts";
+import { Abandoned, peerLeft, wantsToEnd } from "./safety-words.ts";
+import { TIMING } from "./timing.ts";
+import { Turns } from "./turn.ts";
+
+export class Session {
+  readonly #here: Here;
+  readonly #route: Route;
+  readonly #peer: Peer;
+  readonly #journal: Journal;
+  readonly #room: Room;
+  readonly #desk: Desk;
+  readonly #crew: Crew;
+  readonly #turns: Turns;
+  readonly #reader: Reader;
+  readonly #notices: Notices;
+  readonly #finished = Promise.withResolvers<Outcome>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #reached: () => void;
+  #over = false;
+  #stepDue = false;
+  #warmed = false;
+  #clearing = false;
+  /** The turn under way, and what it was begun on. */
+  #turn: { premise: string; stop: AbortController } | null = null;
+  #outcome: Outcome | null = null;
+
+  /** `reached` is called whenever this side is in step with a room that holds the opening. */
+  constructor(here: Here, route: Route, peer: Peer, reached: () => void) {
+    this.#here = here;
+    this.#route = route;
+    this.#peer = peer;
+    this.#reached = reached;
+    this.#journal = new Journal(here, peer);
+    const { log } = this.#journal;
+    this.#desk = new Desk(here);
+    const asker: Asker = async (step, question, signal) => {
+      const cause = `${log.state && turnOf(log.state, here.side)}move:${step}`;
+      const { key, words } = await this.#desk.ask(cause, { kind: "move", ...question }, signal);
+      return key ?? words ?? "";
+    };
+    this.#crew = new Crew(here, log, asker);
+    this.#turns = new Turns(here, log, this.#crew, this.#desk);
+    this.#reader = new Reader(here, this.#finished.reject);
+    this.#notices = new Notices(here, peer.name, log.state);
+    const down = (reason: Failure): void => {
+      route.down(reason);
+      this.#schedule();
+    };
+    this.#room = new Room(route.roomWith(peer), this.#journal, { changed: () => this.#schedule(), down }, here.signal);
+  }
+
+  async run(): Promise<Outcome> {
+    const { home, id, signal } = this.#here;
+    const stopListening = home.listen(id, () => this.#schedule());
+    this.#room.ended.then(
+      () => this.#finished.reject(signal.reason),
+      (error: unknown) => this.#guarded(() => this.#halt(error)),
+    );
+    this.#schedule();
+    if (!this.#here.ending)
+      this.#after("gate", 0, () => void warmGate({ brief: this.#here.setup.brief, confidences: [], neverSend: [] }));
+    try {
+      return await this.#finished.promise;
+    } finally {
+      this.#over = true;
+      stopListening();
+      for (const timer of this.#timers.values()) clearTimeout(timer);
+      this.#crew.dismiss();
+    }
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      if (!this.#over && !this.#here.signal.aborted) work();
+    } catch (error) {
+      this.#finished.reject(error);
+    }
+  }
+
+  #schedule(): void {
+    if (this.#stepDue) return;
+    this.#stepDue = true;
+    queueMicrotask(() =>
+      this.#guarded(() => {
+        this.#stepDue = false;
+        this.#step();
+      }),
+    );
+  }
+
+  /** Starts the named timer, unless it has been started. */
+  #after(name: string, delay: number, work: () => void): void {
+    if (!this.#timers.has(name))
+      this.#timers.set(
+        name,
+        setTimeout(() => this.#guarded(work), delay),
+      );
+  }
+
+  #step(): void {
+    const { log } = this.#journal;
+    const room = this.#room;
+    if (room.inStep) {
+      this.#route.reached();
+      if (log.state) this.#reached();
+    }
+    this.#notices.step(log.state, room, this.#journal.refilledTo !== undefined);
+    if (log.state?.ending) {
+      this.#handOver();
+      return;
+    }
+    if (room.inStep && room.peer.done && !this.#journal.peerHasWritten) {
+      room.sayDone();
+      throw peerLeft(this.#peer);
+    }
+
+    if (log.state && !this.#here.ending) this.#work(log.state);
+    this.#journal.flush(room);
+    if (wantsToEnd(this.#here)) this.#after("end", TIMING.end, () => this.#endUnconfirmed());
+  }
+
+  #work(state: State): void {
+    const { home, id, side } = this.#here;
+    const { entries } = this.#journal.log;
+    const tier = this.#crew.tier(state);
+    // What this side holds may be out of date until it has caught up, and a model call is too dear to risk on that.
+    const current = this.#room.inStep && state.sides[side].joined;
+    const agent = tier === 1 ? null : async () => (await this.#crew.staff(state)).agent;
+    const reading = current || !agent ? this.#reader.step(entries, state, agent) : "under way";
+    this.#desk.step(entries, state, reading);
+
+    const waiting = outboxOf(home, id);
+    if (!this.#clearing && waiting.some(({ cleared }) => !cleared)) {
+      this.#clearing = true;
+      clearAttachments(this.#here, entries, this.#desk).then(() => {
+        this.#clearing = false;
+        this.#schedule();
+      }, this.#finished.reject);
+    }
+
+    // A change of tier calls a turn off. So does a change to the draft, for a person who is part way through a move.
+    const premise = tier === 1 ? `by hand ${state.revision}` : `tier ${tier}`;
+    if (this.#turn && this.#turn.premise !== premise) this.#turn.stop.abort();
+    if (this.#turn || !current || waiting.length > 0) return;
+    if (floorOf(state) === side && this.#room.writable && !this.#room.full) this.#takeTurn(premise);
+    else if (!this.#warmed && state.moves < 2) this.#warm(state);
+  }
+
+  #takeTurn(premise: string): void {
+    const stop = new AbortController();
+    this.#turn = { premise, stop };
+    clearTimeout(this.#timers.get("idle"));
+    this.#timers.delete("idle");
+    this.#warmed = true;
+    this.#turns
+      .take(AbortSignal.any([stop.signal, this.#here.signal]))
+      .catch((error: unknown) => {
+        if (!stop.signal.aborted) throw error;
+      })
+      .then(() => {
+        this.#turn = null;
+        this.#restWhenIdle();
+        this.#schedule();
+      }, this.#finished.reject);
+  }
+
+  /** Gets the agent's process and folder ready while the other side makes the first move. It calls no model. */
+  #warm(state: State): void {
+    this.#warmed = true;
+    this.#restWhenIdle();
+    this.#crew.staff(state).then(
+      ({ agent }) => agent.warm(),
+      // Its first turn will meet the same trouble, and ask the person.
+      (error: unknown) => error instanceof AgentTrouble || this.#finished.reject(error),
+    );
+  }
+
+  #restWhenIdle(): void {
+    if (!this.#over) this.#after("idle", TIMING.idle, () => this.#crew.rest());
+  }
+
+  /** The log has its ending. Write the record, then stay until the relay or the other side has it too. */
+  #handOver(): void {
+    const { home, id } = this.#here;
+    const room = this.#room;
+    if (!this.#outcome) {
+      this.#turn?.stop.abort();
+      this.#crew.dismiss();
+      this.#outcome = writeRecord(this.#here, this.#journal.log.entries, false);
+    }
+    const outcome = this.#outcome;
+    const name = forLine(this.#peer.name);
+    if (room.inStep) room.sayDone();
+    if (room.inStep && room.peer.done && !linkOf(this.#here).delivered) update(home, id, "link", { delivered: true });
+    if (room.inStep && (room.peer.done || !this.#route.hosted)) {
+      this.#finished.resolve(outcome);
+      return;
+    }
+    if (this.#route.hosted)
+      this.#after("tell", TIMING.blip, () =>
+        notice(home, id, "linger", `Keeping the relay up a little longer, so that ${name} gets the ending.`),
+      );
+    this.#after("linger", TIMING.linger, () => {
+      notice(
+        home,
+        id,
+        "undelivered",
+        `${name} may not have the ending yet. When they are back, run seshi resume ${shortId(id)} to hand it over.`,
+      );
+      this.#finished.resolve(outcome);
+    });
+  }
+
+  #endUnconfirmed(): void {
+    const { home, id } = this.#here;
+    const { log } = this.#journal;
+    const end = outboxOf(home, id).find(({ type }) => type === "end");
+    if (!end || log.state?.ending) return;
+    if (!log.state) {
+      this.#room.sayDone();
+      throw new Abandoned("");
+    }
+    const entry = this.#journal.rehearse(unsentBody(home, end.id), end.id);
+    this.#finished.resolve(writeRecord(this.#here, [...log.entries, entry], true));
+  }
+
+  /** The room can take this side no further. A record that is written, or asked for, still stands. */
+  #halt(error: unknown): void {
+    const { log } = this.#journal;
+    if (log.state?.ending) {
+      this.#finished.resolve(this.#outcome ?? writeRecord(this.#here, log.entries, false));
+      return;
+    }
+    if (error instanceof Failure || error instanceof Fork) this.#endUnconfirmed();
+    throw error instanceof Fork ? keepFork(this.#here, log.entries, error.theirs) : error;
+  }
+}

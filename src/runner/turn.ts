@@ -1,0 +1,200 @@
+// One turn of this side's agent, from the prompt to the outbox: the referee, the gate, and the person where needed.
+import * as z from "zod";
+import { type Agent, AgentTrouble, type Reply, type Request } from "../agents/agent.ts";
+import { promptFor, refusalPrompt } from "../agents/prompt.ts";
+import { viewOf } from "../agents/view.ts";
+import { Failure } from "../errors.ts";
+import type { AskContent } from "../home/asks.ts";
+import { enqueue } from "../home/events.ts";
+import { latestPatch } from "../protocol/attached.ts";
+import { type Attachment, type Body, type BodyOf, body as bodySchema } from "../protocol/events.ts";
+import { fold } from "../protocol/fold.ts";
+import { type Log, parseBody } from "../protocol/log.ts";
+import { mayCarryPatch } from "../protocol/move.ts";
+import { Refusal, type State } from "../protocol/state.ts";
+import { checkConcessions, parseSubmission } from "../protocol/submission.ts";
+import { agentAsk, heldAsk } from "./ask-texts.ts";
+import { attachmentOf, type Crew, type Staffed } from "./crew.ts";
+import { type Desk, turnOf } from "./desk.ts";
+import type { Here } from "./here.ts";
+import { hitsIn, textsOf } from "./outbound.ts";
+import { noteFor, wordsIn } from "./private.ts";
+import { wholeBrief } from "./reader.ts";
+import { inWords, TIMING } from "./timing.ts";
+
+const REFUSALS_BEFORE_ASKING = 3;
+
+/** A move that the referee has passed: its event, and its ops with their private fields. */
+const refereed = z.object({ body: bodySchema, ops: z.array(z.looseObject({ op: z.string() })) });
+type Refereed = z.infer<typeof refereed>;
+
+export class Turns {
+  readonly #here: Here;
+  readonly #log: Log;
+  readonly #crew: Crew;
+  readonly #desk: Desk;
+  /** How much of the log the agent has been told, and the turn in which it last answered. */
+  #told: { agent: Agent; length: number; turn: string } | null = null;
+  /** Why its last move went back, where it has not been told so yet. */
+  #refused: string[] | null = null;
+
+  constructor(here: Here, log: Log, crew: Crew, desk: Desk) {
+    this.#here = here;
+    this.#log = log;
+    this.#crew = crew;
+    this.#desk = desk;
+  }
+
+  get #state(): State {
+    if (!this.#log.state) throw new Error("A turn needs an open conversation.");
+    return this.#log.state;
+  }
+
+  /** Ends with a move in the outbox, or with nothing if the turn should simply be taken again. */
+  async take(signal: AbortSignal): Promise<void> {
+    const { home, id, side } = this.#here;
+    const cause = `${turnOf(this.#state, side)}agent`;
+    let ask: AskContent | undefined = this.#desk.find(cause);
+    try {
+      if (!ask) return await this.#getMove(signal);
+    } catch (error) {
+      if (!(error instanceof AgentTrouble) || signal.aborted) throw error;
+      if (!this.#state.sides[side].paused) enqueue(home, id, { type: "pause" });
+      ask = agentAsk(error.message);
+    }
+    await this.#desk.ask(cause, ask, signal);
+    this.#desk.close(cause);
+  }
+
+  async #getMove(signal: AbortSignal): Promise<void> {
+    const { setup, side } = this.#here;
+    const held = this.#desk.find(`${turnOf(this.#state, side)}held`);
+    if (held) return this.#hold(refereed.parse(held.payload), [], signal);
+
+    const staffed = await this.#crew.staff(this.#state);
+    const byHand = staffed.agent.info.kind === "none";
+    let refusals = 0;
+    let warned = false;
+    for (;;) {
+      const reply = await this.#prompt(staffed, byHand, signal);
+      if (this.#overtaken() && !byHand) continue;
+      let move: Refereed;
+      try {
+        move = await this.#referee(staffed, reply, byHand);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        this.#refused = error.reasons;
+        if (byHand || ++refusals < REFUSALS_BEFORE_ASKING) continue;
+        throw new AgentTrouble(`Its move was refused ${refusals} times running. The last time: ${error.message}`);
+      }
+
+      // What a person types by hand is their own to send.
+      const gated = move.body.type === "move" && !byHand ? move.body : null;
+      const hits = gated ? await hitsIn(this.#here, this.#log.entries, gated) : [];
+      signal.throwIfAborted();
+      if (hits.length > 0 && !warned) {
+        warned = true;
+        this.#refused = hits.map((hit) => `It holds something that must not leave: ${hit}. Leave that out.`);
+      } else return hits.length > 0 || (gated && setup.reviewEach) ? this.#hold(move, hits, signal) : this.#send(move);
+    }
+  }
+
+  /** Whether the agent's own person has spoken, or the draft has changed, since it was prompted. */
+  #overtaken(): boolean {
+    const { sides, revisedAt } = this.#state;
+    return Math.max(sides[this.#here.side].ownWordsAt, revisedAt) >= (this.#told?.length ?? 0);
+  }
+
+  async #prompt(staffed: Staffed, byHand: boolean, signal: AbortSignal): Promise<Reply> {
+    const deadline = byHand ? new AbortController().signal : AbortSignal.timeout(TIMING.turn);
+    try {
+      return await staffed.agent.reply(this.#request(staffed), AbortSignal.any([signal, deadline]));
+    } catch (error) {
+      if (!deadline.aborted || signal.aborted) throw error;
+      staffed.agent.stop();
+      throw new AgentTrouble(`It made no move within ${inWords(TIMING.turn)}, so seshi stopped it.`);
+    }
+  }
+
+  #request({ agent, workspace, mayEdit }: Staffed): Request {
+    const { side: me, setup } = this.#here;
+    const [state, { entries }] = [this.#state, this.#log];
+    const turn = turnOf(state, me);
+    const told = agent.briefed && this.#told?.agent === agent ? this.#told : null;
+    const reasons = this.#told?.turn === turn ? this.#refused : null;
+    this.#refused = null;
+    if (told && reasons && !this.#overtaken()) return { type: "refused", reasons, prompt: refusalPrompt(reasons) };
+
+    this.#told = { agent, length: entries.length, turn };
+    const located = new Map(state.attached.map((file) => [file.sha256, this.#crew.locate(file)]));
+    const prompt = promptFor({
+      entries,
+      state,
+      me,
+      brief: setup.brief,
+      context: workspace?.context ?? "",
+      from: told?.length ?? null,
+      overtaken: told?.turn === turn,
+      privately: (entry) => noteFor(this.#here, entry),
+      locate: (file) => located.get(file.sha256) ?? {},
+    });
+    const view = viewOf(state, me, {
+      brief: wholeBrief(this.#here),
+      heard: wordsIn(this.#here, entries.slice(state.sides[me].seen + 1)),
+      workspace: workspace?.folder ?? null,
+      mayEdit,
+      pathOf: (file) => located.get(file.sha256)?.path,
+    });
+    return { type: "turn", view, prompt: reasons ? `${prompt}\n\n${refusalPrompt(reasons)}` : prompt };
+  }
+
+  async #referee(staffed: Staffed, reply: Reply, byHand: boolean): Promise<Refereed> {
+    if ("unusable" in reply) throw new Refusal(reply.unusable);
+    const { side } = this.#here;
+    const { shared, ops } = parseSubmission(this.#state.mode, reply.move);
+    // A person has the live transcript before them, so they have seen all of it.
+    const seen = (byHand ? this.#log.length : (this.#told?.length ?? 0)) - 1;
+    const attachments = shared && mayCarryPatch(this.#state.mode, ops) ? await this.#newPatch(staffed) : undefined;
+    const body: Body = parseBody(
+      shared ? { type: "move", seen, agent: staffed.agent.info, ...shared, attachments } : { type: "pass", seen },
+    );
+    checkConcessions(fold(this.#state, side, body, ""), side, ops);
+    return { body, ops };
+  }
+
+  async #newPatch({ workspace, mayEdit }: Staffed): Promise<Attachment[] | undefined> {
+    if (!workspace || !mayEdit) return undefined;
+    const patch = await workspace.changes().catch((error: unknown) => {
+      throw error instanceof Failure ? new Refusal(error.message) : error;
+    });
+    const sent = latestPatch(this.#state, this.#here.side);
+    const sentData = sent ? attachmentOf(this.#log, sent)?.data : "";
+    if ((patch?.data ?? "") === sentData) return undefined;
+    // An agent that undid all its edits replaces its last patch with an empty one.
+    return [patch ?? { name: "changes.patch", kind: "patch", data: "" }];
+  }
+
+  async #hold(move: Refereed, hits: string[], signal: AbortSignal): Promise<void> {
+    const { home, id, side } = this.#here;
+    const cause = `${turnOf(this.#state, side)}held`;
+    const shown = move.body.type === "move" ? describe(move.body) : "";
+    const answer = await this.#desk.ask(cause, heldAsk("Your agent's move", hits, shown, move), signal);
+    home.write(id, () => {
+      if (answer.key === "send") this.#send(move);
+      else this.#refused = ["Your person read this move and dropped it. Make a different one."];
+      this.#desk.close(cause);
+    });
+  }
+
+  #send({ body, ops }: Refereed): void {
+    const hasPrivateFields = body.type === "move" && JSON.stringify(body.ops) !== JSON.stringify(ops);
+    enqueue(this.#here.home, this.#here.id, body, hasPrivateFields ? { ops } : undefined);
+  }
+}
+
+function describe(move: BodyOf<"move">): string {
+  const bare = move.ops.map(({ op, id }) => [op, id].filter(Boolean).join(" ")).join(", ");
+  const texts = textsOf(move).filter(({ place }) => !place.startsWith("the id "));
+  const patches = (move.attachments ?? []).map(({ data }) => `the patch:\n${Buffer.from(data, "base64")}`);
+  return [`ops: ${bare}`, ...texts.map(({ place, text }) => `${place}: ${text}`), ...patches].join("\n");
+}
