@@ -1,0 +1,125 @@
+// start, join, resume and amend: set a conversation up, then run it here or in the background.
+import { homedir } from "node:os";
+import { getConversation, type Listing, shortId } from "../home/conversations.ts";
+import { Home } from "../home/home.ts";
+import { isRunning } from "../home/lock.ts";
+import { splitInvite } from "../link/invite.ts";
+import { detach } from "../person/background.ts";
+import * as begin from "../person/begin.ts";
+import { choose, ENDED, type Fit, LIVE } from "../person/choose.ts";
+import { Follower } from "../person/follow.ts";
+import type { Tell, Wishes } from "../person/wishes.ts";
+import { contactInvite, type Result, run } from "../runner/runner.ts";
+import { desktopFace, jsonFace, plainFace } from "./face.ts";
+import { dim, hasTerminal, print, printJson } from "./output.ts";
+import { askLine, confirm } from "./question.ts";
+import { onStop, type Stop } from "./stop.ts";
+import { faceFor, showing } from "./watch.ts";
+
+export interface Flags extends Omit<Wishes, "cwd" | "channel" | "text"> {
+  detach?: boolean;
+  json?: boolean;
+  /** This is the process that --detach started, and its parent has done the checking. */
+  background?: boolean;
+}
+
+const EXIT_CODES: Record<Exclude<Result, "stopped">, number> = { signed: 0, "no-deal": 3, unfinished: 3, abandoned: 3 };
+
+function teller({ json }: Flags): Tell {
+  return (kind, text) => (json ? printJson({ type: "notice", kind, text }) : print(dim(text)));
+}
+
+function wishesOf(flags: Flags, words: string[]): Wishes {
+  return { ...flags, cwd: process.cwd(), channel: "command", text: words.join(" ") || undefined };
+}
+
+/** On a terminal, asks for what a newcomer is likely to have left out. */
+async function completed(flags: Flags, wishes: Wishes, briefQuestion: string | null): Promise<Wishes> {
+  if (flags.json || flags.yes || flags.agent === "none" || !hasTerminal()) return wishes;
+  const needsBrief = briefQuestion && !wishes.text && !wishes.brief;
+  const text = needsBrief
+    ? ((await askLine(`${briefQuestion} Only your own agent reads this.\n› `)) ?? undefined)
+    : wishes.text;
+  if (wishes.share || wishes.context || [homedir(), "/"].includes(wishes.cwd)) return { ...wishes, text };
+  const { planShare } = await import("../guard/share.ts");
+  // A folder that is too large to share is not worth offering.
+  const plan = await planShare({ paths: [wishes.cwd], context: false, cwd: wishes.cwd }).catch(() => null);
+  const offer = `Let your agent read a copy of this folder (${plan?.files.length} files, with no git-ignored or secret ones)?`;
+  return { ...wishes, text, share: plan?.files.length && (await confirm(offer)) ? [wishes.cwd] : undefined };
+}
+
+export async function start(words: string[], flags: Flags): Promise<void> {
+  const [home, stop] = [new Home(), onStop()];
+  const wishes = await completed(flags, wishesOf(flags, words), "What do you want to settle, and what must you have?");
+  await converse(home, await begin.start(home, wishes, teller(flags)), flags, stop, true);
+}
+
+export async function join(args: string[], flags: Flags): Promise<void> {
+  const { invite, rest } = splitInvite(args);
+  const [home, stop] = [new Home(), onStop()];
+  const wishes = await completed(flags, wishesOf(flags, rest), "What do you want out of this, and what must you have?");
+  const began = Date.now();
+  try {
+    const id = await begin.joinInvite(home, invite, wishes, teller(flags), stop.signal);
+    await converse(home, id, flags, stop, getConversation(home, id).updated >= began);
+  } catch (error) {
+    if (!stop.signal.aborted) throw error;
+    process.exitCode = stop.exitCode();
+  }
+}
+
+export async function amend(id: string, words: string[], flags: Flags): Promise<void> {
+  const [home, stop] = [new Home(), onStop()];
+  const old = choose(home, id, ENDED);
+  const wishes = await completed(flags, wishesOf(flags, words), "What do you want to change?");
+  await converse(home, await begin.amend(home, old.id, wishes, teller(flags)), flags, stop, true);
+}
+
+export async function resume(id: string | undefined, flags: Flags): Promise<void> {
+  const [home, stop] = [new Home(), onStop()];
+  const stopped = (listing: Listing): boolean => listing.summary.outcome === null && !isRunning(home, listing);
+  const undelivered = ({ id: each, summary }: Listing): boolean =>
+    summary.outcome !== "abandoned" && !getConversation(home, each).link.delivered;
+  const fit: Fit = {
+    noun: "conversation to resume",
+    tests: [stopped, ...LIVE.tests, ({ summary }) => summary.unconfirmed, undelivered, ...ENDED.tests],
+  };
+  const conversation = getConversation(home, choose(home, id, fit).id);
+  const { link } = conversation;
+  if (flags.invite && link.peer && isRunning(home, conversation)) {
+    const face = flags.json
+      ? jsonFace()
+      : await plainFace(new Follower(home, conversation.id, { events: false, news: false }));
+    face.show([{ type: "invite", conversation: conversation.id, invite: contactInvite(link, link.peer) }]);
+    return;
+  }
+  if (!flags.background) await begin.resume(home, conversation.id, wishesOf(flags, []), teller(flags));
+  await converse(home, conversation.id, flags, stop, false);
+}
+
+async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh: boolean): Promise<void> {
+  const { signal } = stop;
+  const tell = teller(flags);
+  // A person who comes back needs the story so far. A script has had it already.
+  const follower = new Follower(home, id, { events: !flags.json && !flags.detach && !flags.background, news: fresh });
+  try {
+    if (flags.detach) {
+      await showing(follower, flags.json ? jsonFace() : await plainFace(follower), () => detach(home, id, signal));
+      if (!flags.json)
+        tell("", `It runs in the background. seshi watch ${shortId(id)} follows it, and seshi shows what needs you.`);
+      return;
+    }
+    if (!flags.json && !flags.background)
+      tell("", `Conversation ${shortId(id)}. To watch it in a browser, run: seshi web`);
+    const face = flags.background ? desktopFace(follower) : await faceFor(follower, flags.json, stop);
+    const result = await showing(follower, face, () => run(home, id, { signal }));
+    const { outcome } = follower.conversation.summary;
+    const ended = result === "stopped" ? outcome : result;
+    process.exitCode = ended ? EXIT_CODES[ended] : stop.exitCode();
+    if (ended === "abandoned") tell("abandoned", "It was ended before it began, so there is no record.");
+    if (!ended) tell("stopped", `Stopped, and nothing is lost. To carry on: seshi resume ${shortId(id)}`);
+  } catch (error) {
+    if (fresh) begin.dropIfNeverReached(home, id);
+    throw error;
+  }
+}

@@ -1,0 +1,154 @@
+// A conversation in an interactive terminal: watching it, answering asks in place, and typing to cut in.
+import { Failure } from "../errors.ts";
+import type { Ask } from "../home/asks.ts";
+import type { Follower, Update } from "../person/follow.ts";
+import { answer, keptNote, openQuestion, parseAnswer, requestEnd, say, takesWords, whisper } from "../person/input.ts";
+import { standingOf } from "../person/status.ts";
+import type { Face } from "./face.ts";
+import { Keyboard } from "./keyboard.ts";
+import { askBlock, draftBlock, noticeBlock, updateBlock } from "./layout.ts";
+import { brief, paint } from "./output.ts";
+import { isThinking, statusWords } from "./status-line.ts";
+
+const HELP = `Type to cut in. Tab switches between saying it to both sides and whispering it to your own agent.
+/say WORDS  /whisper WORDS  /draft  /end  /help. Ctrl-C leaves, and the conversation can be resumed.`;
+
+/** Where a typed line goes. It is fixed at the first key, so an ask that opens or closes meanwhile cannot redirect it. */
+type Target = { to: "say" | "whisper" } | { to: "ask"; ask: Ask } | { to: "confirm"; question: string; yes(): void };
+
+export class Live implements Face {
+  readonly #follower: Follower;
+  readonly #keyboard: Keyboard;
+  #audience: "say" | "whisper" = "say";
+  #confirming: Target | null = null;
+  #bound: Target | null = null;
+  #shownAsk: string | null = null;
+  #ticker: NodeJS.Timeout | undefined;
+  #helped = false;
+
+  constructor(follower: Follower, interrupted: () => void) {
+    this.#follower = follower;
+    this.#keyboard = new Keyboard({
+      began: () => {
+        this.#bound = this.#nextTarget();
+      },
+      entered: (text) => this.#entered(text),
+      tab: () => this.#switchAudience(),
+      interrupted,
+    });
+  }
+
+  show(updates: Update[]): void {
+    const { side } = this.#follower.conversation;
+    for (const update of updates) {
+      if (update.type === "ended") this.#keyboard.close();
+      const block = updateBlock(update, side);
+      if (block !== null) this.#keyboard.printAbove(block);
+      if (update.type === "opened" && !this.#helped && !update.state.ending) this.#help();
+    }
+    // One ask at a time, so that it is always the last thing on the screen when it is answered.
+    const [ask] = this.#follower.asks;
+    if (ask && ask.id !== this.#shownAsk) {
+      this.#keyboard.printAbove(`\u0007${askBlock(ask, true)}`);
+      if (ask.draft && !this.#keyboard.isTyping) this.#keyboard.offer(ask.draft);
+    }
+    this.#shownAsk = ask?.id ?? null;
+    this.#refresh();
+  }
+
+  close(): void {
+    clearTimeout(this.#ticker);
+    this.#keyboard.close();
+  }
+
+  #help(): void {
+    this.#helped = true;
+    this.#keyboard.printAbove(noticeBlock(HELP));
+  }
+
+  #nextTarget(): Target {
+    const [ask] = this.#follower.asks;
+    return this.#confirming ?? (ask ? { to: "ask", ask } : { to: this.#audience });
+  }
+
+  #target(): Target {
+    return (this.#keyboard.isTyping && this.#bound) || this.#nextTarget();
+  }
+
+  #switchAudience(): void {
+    const { to } = this.#target();
+    if (to !== "say" && to !== "whisper") return;
+    this.#audience = to === "say" ? "whisper" : "say";
+    this.#bound = { to: this.#audience };
+    this.#refresh();
+  }
+
+  #refresh(): void {
+    const { home, conversation, asks, log } = this.#follower;
+    const standing = standingOf(home, conversation, asks);
+    this.#keyboard.show(statusWords(standing, log.state), this.#label(this.#target()));
+    clearTimeout(this.#ticker);
+    if (isThinking(standing)) this.#ticker = setTimeout(() => this.#refresh(), 1000);
+  }
+
+  #label(target: Target): string {
+    if (target.to === "confirm") return paint("yellow", `${target.question} [y/N]`);
+    if (target.to === "ask")
+      return paint("yellow", takesWords(target.ask) && target.ask.kind !== "move" ? "answer, in private" : "answer");
+    return target.to === "say" ? paint("magenta", "say to both") : paint("cyan", "whisper to your agent");
+  }
+
+  #entered(text: string): void {
+    const target = this.#bound ?? this.#nextTarget();
+    this.#bound = null;
+    this.#confirming = null;
+    try {
+      const [, command, words = ""] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
+      if (target.to === "confirm") {
+        if (/^y(es)?$/i.test(text.trim())) target.yes();
+        else this.#keyboard.printAbove(noticeBlock("Nothing was sent."));
+      } else if (command) this.#command(command, words);
+      else if (text.trim() && target.to === "ask") this.#answer(target.ask, text);
+      else if (text.trim()) this.#command(target.to, text);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      this.#keyboard.printAbove(noticeBlock(error.message));
+    }
+    this.#refresh();
+  }
+
+  #answer(ask: Ask, text: string): void {
+    // Whatever they type next is likely to be more of the same private thought.
+    if (ask.kind !== "move" && (takesWords(ask) || ask.kind === "sign")) this.#audience = "whisper";
+    const given = parseAnswer(ask, text);
+    answer(this.#follower.home, ask, { ...given, channel: "terminal" });
+    this.#sent();
+  }
+
+  #command(command: string, words: string): void {
+    const { home, id, log, conversation } = this.#follower;
+    const confirm = (question: string, work: () => void): void => {
+      const yes = (): void => {
+        work();
+        this.#sent();
+      };
+      this.#confirming = { to: "confirm", question, yes };
+    };
+    if (command === "say" && openQuestion(home, id)) {
+      confirm(
+        `Your agent's question is private, but ${brief(conversation.summary.peer, 24)} would hear this. Say it to both?`,
+        () => say(home, id, words, "terminal"),
+      );
+    } else if (command === "say" || command === "whisper") {
+      ({ say, whisper })[command](home, id, words, "terminal");
+      this.#sent();
+    } else if (command === "end") confirm("End the conversation, unsigned?", () => requestEnd(home, id, "terminal"));
+    else if (command === "draft" && log.state) this.#keyboard.printAbove(draftBlock(log.state, conversation.side));
+    else this.#help();
+  }
+
+  #sent(): void {
+    const kept = keptNote(this.#follower.home, this.#follower.id);
+    if (kept) this.#keyboard.printAbove(noticeBlock(kept));
+  }
+}

@@ -1,0 +1,79 @@
+// One conversation as it stands, or its record. Neither touches the network.
+import { readFileSync } from "node:fs";
+import { BadInput } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import { recordFile, shortId } from "../home/conversations.ts";
+import { loadLog } from "../home/events.ts";
+import { Home } from "../home/home.ts";
+import { newsAfter } from "../home/news.ts";
+import { ANY, choose, ENDED } from "../person/choose.ts";
+import { Follower } from "../person/follow.ts";
+import { standingOf } from "../person/status.ts";
+import { describeFlag } from "../protocol/detectors.ts";
+import { recordOf } from "../protocol/record.ts";
+import { linesOf } from "../protocol/transcript.ts";
+import { jsonFace } from "./face.ts";
+import { askBlock, draftBlock, lineBlock, noticeBlock, updateBlock } from "./layout.ts";
+import { standingJson } from "./lists.ts";
+import { bold, dim, print, printJson } from "./output.ts";
+import { statusWords } from "./status-line.ts";
+
+const RECENT_LINES = 4;
+
+export function show(given: string | undefined, { json }: { json?: boolean }): void {
+  const home = new Home();
+  const standing = standingOf(home, choose(home, given, ANY));
+  const { id, side, summary, activity } = standing;
+  if (json) {
+    printJson(standingJson(standing));
+    jsonFace().show(new Follower(home, id, { events: true, news: false }).catchUp());
+    return;
+  }
+
+  const { entries, state } = loadLog(home, id);
+  const blocks: (string | null)[] = [
+    `${bold(forLine(summary.topic || "(no topic yet)"))}  ${dim([shortId(id), summary.mode, summary.peer && `with ${forLine(summary.peer)}`].filter(Boolean).join(" · "))}`,
+    statusWords(standing, state),
+  ];
+  const invite =
+    standing.running && !state?.sides.joiner.joined
+      ? newsAfter(home, id, 0).findLast(({ item }) => item.type === "invite")
+      : undefined;
+  if (invite) blocks.push(updateBlock(invite.item, side));
+  if (state) {
+    const recent = linesOf(entries, Math.max(0, entries.length - RECENT_LINES * 4)).slice(-RECENT_LINES);
+    if (recent.length > 0) blocks.push(`\n${bold("Lately")} ${dim(`(seshi watch ${shortId(id)} has all of it)`)}`);
+    blocks.push(...recent.map((line) => lineBlock(line, state, side)), draftBlock(state, side));
+    blocks.push(
+      ...state.flags.map((flag) =>
+        updateBlock({ type: "flag", kind: flag.kind, text: describeFlag(state, flag) }, side),
+      ),
+    );
+  }
+  blocks.push(...standing.asks.map((ask) => askBlock(ask, false)));
+  const { outcome, unconfirmed } = summary;
+  if (outcome && outcome !== "abandoned")
+    blocks.push(updateBlock({ type: "ended", outcome, unconfirmed, file: recordFile(home, id) }, side));
+  else if (!standing.running)
+    blocks.push(
+      `\n${noticeBlock([activity.failure, !outcome && `To carry on: seshi resume ${shortId(id)}`].filter(Boolean).join("\n"))}`,
+    );
+  print(blocks.join("\n"));
+}
+
+export function decision(given: string | undefined, { path }: { path?: boolean }): void {
+  const home = new Home();
+  const { id, summary } = choose(home, given, { ...ENDED, tests: [...ENDED.tests, ...ANY.tests] });
+  if (summary.outcome === null || summary.outcome === "abandoned") {
+    throw new BadInput(
+      `Conversation ${shortId(id)} has no record, since it ${summary.outcome ? "never began" : "has not ended"}. seshi show ${shortId(id)} says where it stands.`,
+    );
+  }
+  if (path) print(recordFile(home, id));
+  else
+    process.stdout.write(
+      summary.unconfirmed
+        ? home.guarded(() => readFileSync(recordFile(home, id)))
+        : recordOf(loadLog(home, id).entries),
+    );
+}

@@ -1,0 +1,20 @@
+import { getConversation } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import { isRunning } from "../home/lock.ts";
+import type { Channel } from "../protocol/events.ts";
+import { AlreadyRunning, run } from "../runner/runner.ts";
+import { TIMING } from "../runner/timing.ts";
+import { until } from "./follow.ts";
+import { requestEnd } from "./input.ts";
+
+/** Ends it, unsigned. Where no runner is up, this process delivers the ending itself, with no agent. */
+export async function end(home: Home, id: string, channel: Channel, signal: AbortSignal): Promise<void> {
+  requestEnd(home, id, channel);
+  try {
+    if (!isRunning(home, getConversation(home, id))) await run(home, id, { signal, ending: true });
+  } catch (error) {
+    if (!(error instanceof AlreadyRunning)) throw error;
+  }
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(TIMING.end * 3)]);
+  await until(home, id, () => getConversation(home, id).summary.outcome !== null, patience);
+}

@@ -1,0 +1,38 @@
+// Taking a conversation or a contact off the disk.
+import { BadInput } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import { type Contact, deleteContact } from "../home/contacts.ts";
+import { conversationsWhere, deleteConversation, getConversation, shortId, update } from "../home/conversations.ts";
+import { EVERYTHING, type Home } from "../home/home.ts";
+import { takeLock } from "../home/lock.ts";
+import { clearUpAfterCrash } from "../runner/runner.ts";
+
+export async function forgetConversation(home: Home, id: string): Promise<void> {
+  const release = takeLock(home, id);
+  if (!release)
+    throw new BadInput(`Conversation ${shortId(id)} is running, so it was kept. Run seshi end ${shortId(id)} first.`);
+  try {
+    await clearUpAfterCrash({ home, id }, getConversation(home, id).activity.children);
+    deleteConversation(home, id);
+  } finally {
+    release();
+  }
+  home.scrub();
+}
+
+/** Returns the conversations with them, which stay: a signed decision is not the contact's to take along. */
+export function forgetContact(home: Home, contact: Contact): string[] {
+  const shared = conversationsWhere(home, "peer.key", contact.key).map((id) => getConversation(home, id));
+  const live = shared.filter(({ summary }) => summary.outcome === null).map(({ id }) => shortId(id));
+  if (live.length > 0) {
+    throw new BadInput(
+      `You have a live conversation with ${forLine(contact.name)}, so the contact was kept. First run seshi end ${live.join(", ")}.`,
+    );
+  }
+  home.write(EVERYTHING, () => {
+    deleteContact(home, contact.key);
+    for (const { id } of shared) update(home, id, "link", { peer: undefined, attempt: undefined, delivered: true });
+  });
+  home.scrub();
+  return shared.map(({ id }) => id);
+}

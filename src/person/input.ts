@@ -1,0 +1,116 @@
+// What a person can put into a conversation, from any face. It goes to the home, and the runner takes it from there.
+import { BadInput } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
+import { type Answer, type Ask, type AskKind, openAsks, saveAnswer, wasAsked } from "../home/asks.ts";
+import { getConversation, shortId } from "../home/conversations.ts";
+import { enqueue } from "../home/events.ts";
+import type { Home } from "../home/home.ts";
+import { isRunning } from "../home/lock.ts";
+import type { Attachment, Channel } from "../protocol/events.ts";
+import { prose } from "../protocol/fields.ts";
+import { LIMITS } from "../protocol/limits.ts";
+
+function mustBeLive(home: Home, id: string): void {
+  if (getConversation(home, id).summary.outcome === null) return;
+  throw new BadInput(
+    `Conversation ${shortId(id)} has ended, so nothing was sent. seshi amend ${shortId(id)} takes it up again.`,
+  );
+}
+
+function checked(words: string): string {
+  const { error } = prose.safeParse(words);
+  if (!error) return words;
+  const next = words.trim() ? "Shorten it, or put it in a file for seshi attach." : "Give the words to send.";
+  throw new BadInput(`Nothing was sent: the text ${error.issues[0]?.message}. ${next}`);
+}
+
+export function say(home: Home, id: string, words: string, channel: Channel): void {
+  mustBeLive(home, id);
+  enqueue(home, id, { type: "said", channel, text: checked(words) });
+}
+
+export function whisper(home: Home, id: string, words: string, channel: Channel): void {
+  mustBeLive(home, id);
+  enqueue(home, id, { type: "ruled", channel }, { words: checked(words) });
+}
+
+export function requestEnd(home: Home, id: string, channel: Channel): void {
+  mustBeLive(home, id);
+  enqueue(home, id, { type: "end", channel });
+}
+
+export function checkAttachments(attachments: Attachment[]): void {
+  const bytes = attachments.reduce((sum, { data }) => sum + Buffer.byteLength(data, "base64"), 0);
+  if (bytes <= LIMITS.attachmentBytes && attachments.length <= LIMITS.attachmentsPerEvent) return;
+  throw new BadInput(
+    `Attachments are limited to 2 MiB and ${LIMITS.attachmentsPerEvent} files at a time, and these are ${attachments.length} with ${bytes} bytes. Nothing was sent. Send the rest later, with seshi attach.`,
+  );
+}
+
+export function attach(home: Home, id: string, attachments: Attachment[], channel: Channel): void {
+  mustBeLive(home, id);
+  checkAttachments(attachments);
+  if (attachments.length > 0) enqueue(home, id, { type: "attach", channel, attachments });
+}
+
+/** A face that is about to say something to both sides must first confirm that, while one of these is open. */
+export function openQuestion(home: Home, id: string): Ask | undefined {
+  return openAsks(home, id).find(({ kind }) => kind === "question");
+}
+
+/** What to tell a person whose input cannot go anywhere yet, or null if a runner will take it. */
+export function keptNote(home: Home, id: string): string | null {
+  if (isRunning(home, getConversation(home, id))) return null;
+  return `It is kept, but the conversation is not running. It goes out when you run: seshi resume ${shortId(id)}`;
+}
+
+export function findAsk(home: Home, prefix: string): Ask {
+  const start = prefix.toLowerCase();
+  const [ask, ...others] = start ? openAsks(home).filter(({ id }) => id.startsWith(start)) : [];
+  if (ask && others.length === 0) return ask;
+  if (ask) throw new BadInput(`${others.length + 1} asks start with "${forLine(prefix)}". Give more of the id.`);
+  if (start && wasAsked(home, start)) throw tooLate();
+  throw new BadInput(`There is no ask "${forLine(prefix)}". Run seshi to see what needs you.`);
+}
+
+function tooLate(): BadInput {
+  return new BadInput(
+    "That ask is closed: it was answered already, or its cause has gone. Your answer was not used. Run seshi to see what needs you now.",
+  );
+}
+
+/** Asks that words alone can answer. They go to one's own agent, and never leave. */
+const TAKES_WORDS: AskKind[] = ["question", "stuck", "held", "agent"];
+
+/** Keys that a note may follow. Any other key counts only alone, so that "end users matter" ends nothing. */
+const TAKES_NOTE = ["back", "drop", "retry", "hold"];
+
+export function takesWords(ask: Ask): boolean {
+  return TAKES_WORDS.includes(ask.kind) || (ask.kind === "move" && ask.options.length === 0);
+}
+
+/** A typed answer, as an option's key or the person's own words. */
+export function parseAnswer(ask: Ask, typed: string): Omit<Answer, "channel"> {
+  const keys = ask.options.map(({ key }) => key);
+  const whole = typed.trim().toLowerCase();
+  const short = ask.kind === "move" ? keys[Number(whole) - 1] : { y: "yes", n: "no" }[whole];
+  const key = keys.find((each) => each === whole) ?? keys.find((each) => each === short);
+  if (key) return { key };
+  const [, first = "", note] = /^\s*(\w+)[:,]?\s+(\S.*)$/s.exec(typed) ?? [];
+  const noted = keys.find((each) => each === first.toLowerCase() && TAKES_NOTE.includes(each));
+  return noted ? { key: noted, words: note } : { words: typed };
+}
+
+export function answer(home: Home, ask: Ask, given: Answer): void {
+  const keys = ask.options.map(({ key }) => key);
+  const mistyped =
+    given.key === undefined && ask.kind === "question" && keys.length > 0 && /^\d$/.test(given.words?.trim() ?? "");
+  if (given.key === undefined ? !takesWords(ask) || mistyped : !keys.includes(given.key)) {
+    const choices = keys.map((key) => (key === "back" ? "back (followed by your note)" : key)).join(", ");
+    throw new BadInput(
+      `That is not an answer to this ask, which stays open. Give one of: ${choices}${takesWords(ask) ? ", or say it in words" : ""}.`,
+    );
+  }
+  const words = given.key !== undefined && !given.words?.trim() ? undefined : checked(given.words ?? "");
+  if (!saveAnswer(home, ask, { ...given, words })) throw tooLate();
+}

@@ -1,0 +1,78 @@
+// Where each conversation stands, in a few words of seshi's own.
+import { type Ask, openAsks } from "../home/asks.ts";
+import { type Listing, listConversations } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import { isRunning } from "../home/lock.ts";
+
+export type Phase =
+  | "signed"
+  | "no-deal"
+  | "unfinished"
+  | "abandoned"
+  | "needs-you"
+  | "stopped"
+  | "inviting"
+  | "offline"
+  | "your-agent"
+  | "reading"
+  | "their-agent"
+  | "their-person"
+  | "they-are-away";
+
+export const PHASE_WORDS: Record<Phase, string> = {
+  signed: "signed",
+  "no-deal": "no deal",
+  unfinished: "ended unfinished",
+  abandoned: "never began",
+  "needs-you": "needs you",
+  stopped: "not running",
+  inviting: "waiting for someone to join",
+  offline: "reaching the relay",
+  "your-agent": "your side's turn",
+  reading: "your second reader is reading",
+  "their-agent": "their side's turn",
+  "their-person": "waiting for the other person",
+  "they-are-away": "waiting for them to come online",
+};
+
+/** What each kind of ask wants, with none of anyone's text: safe for a notification or a model. */
+export const ASK_WORDS: Record<Ask["kind"], string> = {
+  words: "confirm the safety words",
+  share: "choose what to share",
+  question: "answer your agent's question",
+  held: "look at something that was held back",
+  stuck: "rule on a point that is stuck",
+  budget: "decide whether to allow more moves",
+  agent: "see to your agent",
+  move: "make your move",
+  sign: "read the terms, and sign or send them back",
+};
+
+export function phaseOf({ summary, activity }: Listing, asks: number, running: boolean): Phase {
+  if (summary.outcome) return summary.outcome;
+  if (asks > 0) return "needs-you";
+  if (!running) return "stopped";
+  if (!summary.peer) return "inviting";
+  if (!activity.connected) return "offline";
+  if (summary.floor === "me") return "your-agent";
+  if (activity.reading && summary.floor === null) return "reading";
+  if (!activity.peerOnline) return "they-are-away";
+  return summary.floor === "them" ? "their-agent" : "their-person";
+}
+
+export interface Standing extends Listing {
+  phase: Phase;
+  running: boolean;
+  asks: Ask[];
+}
+
+export function standingOf(home: Home, listing: Listing, asks: Ask[] = openAsks(home, listing.id)): Standing {
+  const running = isRunning(home, listing);
+  return { ...listing, phase: phaseOf(listing, asks.length, running), running, asks };
+}
+
+/** Every conversation, newest first. It reads no log and touches no network. */
+export function inbox(home: Home): Standing[] {
+  const asks = Map.groupBy(openAsks(home), (ask) => ask.conversation);
+  return listConversations(home).map((listing) => standingOf(home, listing, asks.get(listing.id) ?? []));
+}
