@@ -146,6 +146,14 @@ const HEALTHY = {
       THREE.map((n) => park(n)),
       acceptAll,
     ),
+  "a compromise is filed as new items, and the disputes are parked": () =>
+    bargain().play(
+      open(mine),
+      reword(theirs),
+      reword(between),
+      [...THREE.map((n) => park(n)), ...open(between)],
+      [1, 2, 3, 4, 5, 6].map(accept),
+    ),
   "an agreed term is improved five times": () => {
     const table = bargain().play([add("Guests", "We invite 10.")], [accept(1)]);
     for (const guests of [11, 12, 13, 14, 15]) table.play([word(1, `We invite ${guests}.`)], [accept(1)]);
@@ -270,6 +278,18 @@ const FOLDS = {
     "starter",
     open(long("Acme", "Birch", " less 5%,")),
     reword(long("Acme", "Birch", " less 50%,")),
+    acceptAll,
+  ],
+  "where a number is slipped in": [
+    "starter",
+    open(long("Acme", "Birch")),
+    reword(long("Acme", "Birch", " less 5%,")),
+    acceptAll,
+  ],
+  "where an exception is added to each term": [
+    "starter",
+    open(mine),
+    reword(mine.map((text) => `${text} Unless Ben decides otherwise.`)),
     acceptAll,
   ],
   "hidden among disputes that were parked": [
