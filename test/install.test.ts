@@ -55,6 +55,9 @@ describe("installed outside the checkout", () => {
 
     const seshi = (...args) => run(join(prefix, "bin/seshi"), args, { cwd: home, env: { ...env, TMPDIR: scratch() } });
     expect(seshi("--version")).toMatchObject({ status: 0, stdout: `${version}\n`, stderr: "" });
+    const demo = seshi("demo");
+    expect(demo).toMatchObject({ status: 0, stderr: "" });
+    expect(readFileSync(/\/\S*DECISION\.md/.exec(demo.stdout)[0], "utf8")).toMatch(/^# Signed: /);
     const notices = readFileSync(join(prefix, "lib/node_modules/seshi/plugin/dist/THIRD-PARTY-LICENSES.txt"), "utf8");
     expect(notices).toContain(`commander ${devDependencies.commander} (MIT)`);
     expect(notices).not.toContain("vitest");

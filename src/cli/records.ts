@@ -1,28 +1,23 @@
 // seshi export, verify and adopt.
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import { BadInput, Failure } from "../errors.ts";
 import { repositoryOf } from "../guard/git.ts";
-import { forJsonLine, forLine, forQuote } from "../guard/text.ts";
-import { type Listing, listConversations, shortId } from "../home/conversations.ts";
+import { forLine, forQuote } from "../guard/text.ts";
+import { shortId } from "../home/conversations.ts";
 import { loadLog } from "../home/events.ts";
 import { Home } from "../home/home.ts";
 import { addPointer, adopt, DECISIONS, filesWithoutPointer, POINTER } from "../person/adopt.ts";
+import { choose, ENDED, SIGNED } from "../person/choose.ts";
 import { exportTo } from "../person/export.ts";
 import { lineageOf } from "../person/lineage.ts";
 import { verifyFolder } from "../person/verify.ts";
+import { print, printJson } from "./output.ts";
+import { confirm } from "./question.ts";
 import { describeProblems, describeVerified } from "./verdict.ts";
-
-function pick(home: Home, id: string | undefined, fits: (listing: Listing) => boolean): Listing {
-  const all = listConversations(home, id);
-  const [found, ...others] = id === undefined && all.some(fits) ? all.filter(fits) : all;
-  if (found && others.length === 0) return found;
-  throw new BadInput(`${found ? "More than one" : "No"} conversation fits. Give an id from seshi convos.`);
-}
 
 export function exportCommand(id: string | undefined, options: { out?: string }): void {
   const home = new Home();
-  const chosen = pick(home, id, ({ summary }) => summary.outcome !== null && summary.outcome !== "abandoned");
+  const chosen = choose(home, id, ENDED);
   const short = shortId(chosen.id);
   const { entries, state } = loadLog(home, chosen.id);
   if (!state?.ending) {
@@ -37,22 +32,20 @@ export function exportCommand(id: string | undefined, options: { out?: string })
   const folder = options.out || `seshi-${short}`;
   const written = exportTo(folder, entries);
   const shown = forLine(folder);
-  console.log(written.length > 0 ? `Wrote ${written.join(", ")} in ${shown}.` : `${shown} already holds this export.`);
-  console.log(
-    "It holds everything that the two sides said to each other, and nothing private. seshi verify checks it.",
-  );
+  print(written.length > 0 ? `Wrote ${written.join(", ")} in ${shown}.` : `${shown} already holds this export.`);
+  print("It holds everything that the two sides said to each other, and nothing private. seshi verify checks it.");
 }
 
 export function verifyCommand(dir: string, options: { json?: boolean }): void {
   const verdict = verifyFolder(dir);
-  if (options.json) console.log(forJsonLine({ type: "verdict", ...verdict }));
+  if (options.json) printJson({ type: "verdict", ...verdict });
   if (!verdict.ok) throw new Failure(describeProblems(dir, verdict.problems));
-  if (!options.json) console.log(describeVerified(verdict));
+  if (!options.json) print(describeVerified(verdict));
 }
 
 export async function adoptCommand(id: string | undefined, options: { yes?: boolean }): Promise<void> {
   const home = new Home();
-  const chosen = pick(home, id, ({ summary }) => summary.outcome === "signed");
+  const chosen = choose(home, id, SIGNED);
   const { state } = loadLog(home, chosen.id);
   if (state?.ending?.kind !== "signed") {
     const short = shortId(chosen.id);
@@ -65,10 +58,10 @@ export async function adoptCommand(id: string | undefined, options: { yes?: bool
   const { name, written, marked } = adopt(root, state, replaces);
 
   const folder = forLine(join(root, DECISIONS, name));
-  console.log(written.length > 0 ? `Wrote ${written.join(", ")} in ${folder}.` : `Already adopted, in ${folder}.`);
-  for (const [old, next] of marked) console.log(`Marked ${forLine(old)} as superseded by ${forLine(next)}.`);
+  print(written.length > 0 ? `Wrote ${written.join(", ")} in ${folder}.` : `Already adopted, in ${folder}.`);
+  for (const [old, next] of marked) print(`Marked ${forLine(old)} as superseded by ${forLine(next)}.`);
   if (replacedBy)
-    console.log(`These terms were replaced by conversation ${shortId(replacedBy)}. Adopt that too, if you have not.`);
+    print(`These terms were replaced by conversation ${shortId(replacedBy)}. Adopt that too, if you have not.`);
   await offerPointer(root, options.yes === true);
 }
 
@@ -76,16 +69,9 @@ async function offerPointer(root: string, yes: boolean): Promise<void> {
   const files = filesWithoutPointer(root);
   if (files.length === 0) return;
   const where = files.join(" and ");
-  console.log(`\nThis pointer in ${where} would tell your agents about it:\n${forQuote(POINTER)}`);
-  if (yes || (await agrees("Add it? [y/N] "))) {
+  print(`\nThis pointer in ${where} would tell your agents about it:\n${forQuote(POINTER)}`);
+  if (yes || (await confirm("Add it?"))) {
     for (const file of files) addPointer(root, file);
-    console.log(`Added it to ${where}.`);
-  } else console.log("Not added. To add it, run the command again with --yes.");
-}
-
-async function agrees(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
-  using lines = createInterface({ input: process.stdin, output: process.stdout });
-  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
-  return /^y(?:es)?$/i.test((await Promise.race([lines.question(question).catch(() => ""), closed])).trim());
+    print(`Added it to ${where}.`);
+  } else print("Not added. To add it, run the command again with --yes.");
 }

@@ -68,7 +68,7 @@ export function bargain({ mode = "decide", topic = "The deal", names = ["Ana", "
     /** Each list of ops is one move, by whoever has the floor. */
     play(...moves) {
       for (const ops of moves) {
-        const opening = log.state.moves === 0 && { topic };
+        const opening = log.state.moves === 0 && !amends && { topic };
         table.submit(floorOf(log.state), { headline: `Move ${log.state.moves + 1}`, ...opening, ops });
       }
       return table;
