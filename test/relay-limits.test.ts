@@ -184,3 +184,9 @@ test("a message cannot pin memory by coming in crumbs, or with pings between its
   }
   expect(await padded.next()).toEqual(over("address-buffer"));
 });
+
+test("a fast writer is read only as fast as the store commits, so it is not refused for memory", async () => {
+  const relay = await serve({ limits: { "address-buffer": "1536KiB" } });
+  await fill(await enter(relay, roomKey(), 0), 600, Buffer.alloc(100_000));
+  expect(await relay.metric("entries_total")).toBe(600);
+});

@@ -1,4 +1,5 @@
 // `seshi serve` as its operator meets it: flags, the store file, the token, health, metrics, logs and stopping.
+import { spawnSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -165,4 +166,20 @@ test("inside another program it shows no metrics, and frees its port and its sto
   await relay.close();
   await (await startRelay(other)).close();
   await (await startRelay(options)).close();
+});
+
+test("every acknowledgement comes after the entry was written and then synced", async ({ skip }) => {
+  skip(spawnSync("strace", ["-o", "/dev/null", "true"]).status !== 0, "strace is not installed, or may not trace here");
+  const trace = join(scratch(), "trace");
+  const calls = "trace=pwrite64,fsync,fdatasync,write,writev";
+  const relay = await serve({ prefix: ["strace", "-D", "-o", trace, "-e", calls] });
+  const writer = await enter(relay, roomKey(), 0);
+  for (const position of [0, 1, 2]) {
+    writer.append(position);
+    await writer.until("stored");
+  }
+  await relay.kill("SIGTERM");
+  const letterOf = (line) =>
+    /^pwrite/.test(line) ? "w" : /sync\(/.test(line) ? "s" : /"\\3\\0\\0\\0\\\d"/.test(line) ? "A" : "";
+  expect(readFileSync(trace, "utf8").split("\n").map(letterOf).join("")).toMatch(/(w+sA){3}/);
 });

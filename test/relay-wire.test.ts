@@ -29,7 +29,7 @@ const control = fc
   )
   .map(([message, changes]) => JSON.stringify({ ...message, ...changes }));
 
-test("a frame parses back to what was encoded, and any other bytes to a frame or to nothing", () => {
+test("a frame parses back to what was encoded, and any other bytes to a frame or to nothing", async () => {
   const roundTrip = fc.property(kind, fc.integer({ min: 0, max: 2 ** 32 - 1 }), bytes, (kind, position, blob) => {
     expect(parseFrame(encodeFrame(kind, position, blob))).toEqual({ kind, position, blob });
   });
@@ -39,10 +39,10 @@ test("a frame parses back to what was encoded, and any other bytes to a frame or
     if (frame) expect(encodeFrame(frame.kind, frame.position, frame.blob)).toEqual(input);
     else expect(input.length < 5 || first > 5).toBe(true);
   });
-  for (const property of [roundTrip, anything]) fc.assert(property, { seed: 1, numRuns: 3000 });
+  for (const property of [roundTrip, anything]) await fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
-test("a mangled control message parses to nothing, or to a message that survives another parse unchanged", () => {
+test("a mangled control message parses to nothing, or to a message that survives another parse unchanged", async () => {
   let parsed = 0;
   const property = fc.property(
     fc.oneof(control, fc.json(), bytes),
@@ -54,7 +54,7 @@ test("a mangled control message parses to nothing, or to a message that survives
       expect(parseControl(schema, Buffer.from(JSON.stringify(message)))).toStrictEqual(message);
     },
   );
-  fc.assert(property, { seed: 2, numRuns: 5000 });
+  await fc.assert(property, { seed: 2, numRuns: 5000 });
   expect(parsed).toBeGreaterThan(100);
 });
 
