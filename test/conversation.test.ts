@@ -29,17 +29,19 @@ describe.for([
     const { url } = await relay();
     const both = await talk({ start: [data.briefs.starter, "--relay", url], join: [data.briefs.joiner] });
     const people = { starter: both.ana, joiner: both.ben };
-    for (const [side, { agent, running, run }] of Object.entries(people)) {
-      const answered = new Set();
-      void agent.follow(async ({ view }) => {
-        // Each person answers while their agent is thinking about its next move, as in the recording.
-        for (const { id } of running.all("ask").filter((ask) => ask.kind === "question" && !answered.has(ask.id))) {
-          answered.add(id);
-          await run("answer", id, data.person_answers[side]);
-          await running.next("ask-closed", { id });
-        }
-        return data.moves[view.moves].move;
-      });
+    let answering = Promise.resolve();
+    for (const { agent } of Object.values(people)) {
+      void agent.follow(({ view }) => answering.then(() => data.moves[view.moves].move));
+    }
+    // In the recording, a person answers their agent's questions once the other side has moved.
+    for (const [index, { by, move }] of data.moves.entries()) {
+      const questions = move.ops.filter(({ op }) => op === "escalate");
+      if (questions.length === 0) continue;
+      const held = Promise.withResolvers();
+      await people[by].running.next("move", { n: index + 2 });
+      answering = held.promise;
+      for (const _ of questions) await people[by].answer("question", data.person_answers[by]);
+      held.resolve();
     }
     const record = outcome === "signed" ? await signBoth(both) : await ending(both, outcome);
     expect(both.ana.running.all("flag")).toEqual([]);

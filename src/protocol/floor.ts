@@ -46,9 +46,9 @@ export function itemsOwed(state: State, side: Side): Item[] {
 
 /** Why this side must make a move with an op, or null if it may pass. */
 export function dutyOf(state: State, side: Side): string | null {
-  if (!state.sides[side].moved) return "it is your first move";
   const owed = itemsOwed(state, side);
   if (owed.length > 0) return `these items wait on you: ${owed.map((item) => item.id).join(", ")}`;
+  if (!state.sides[side].moved) return "it is your first move";
   if (state.items.some(isUnresolved)) return null;
   const gaps = state.mode.gaps(state);
   if (gaps.length === 0) return isReady(state, side) ? null : "the draft is settled, so send ready, or change it";

@@ -85,6 +85,8 @@ export class Turns {
         if (!(error instanceof Refusal)) throw error;
         this.#refused = error.reasons;
         if (byHand || ++refusals < REFUSALS_BEFORE_ASKING) continue;
+        // If its person says to try again, it starts afresh, without the replies that it was stuck on.
+        staffed.agent.stop();
         throw new AgentTrouble(`Its move was refused ${refusals} times running. The last time: ${error.message}`);
       }
 
