@@ -104,11 +104,11 @@ describe("the gate sees", () => {
     expect(await hitsIn(patchTo(Buffer.alloc(5 * MIB)))).toContain("cannot check");
   });
 
-  test("a damaged binary patch as one that it cannot check", () => {
+  test("a damaged binary patch as one that it cannot check", async () => {
     const property = fc.property(fc.string({ unit: "binary-ascii", maxLength: 200 }), (hunk) => {
       const parts = scannable({ name: "p", kind: "patch", data: btoa(`GIT binary patch\nliteral 9\n${hunk}`) });
       expect(parts.at(-1).hit).toContain("cannot check");
     });
-    fc.assert(property, { seed: 5 });
+    await fc.assert(property, { seed: 5 });
   });
 });

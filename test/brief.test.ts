@@ -109,7 +109,7 @@ test("a file that cannot be a brief is refused with the cause", () => {
   expect(() => readBrief({ file: join(scratch(), "absent") })).toThrow(BadInput);
 });
 
-test("whatever stands around it, the line under a Private heading is private, and no word is lost", () => {
+test("whatever stands around it, the line under a Private heading is private, and no word is lost", async () => {
   const pieces = [
     "# ",
     "## ",
@@ -129,7 +129,7 @@ test("whatever stands around it, the line under a Private heading is private, an
   ];
   const noise = fc.array(fc.constantFrom(...pieces), { maxLength: 25 }).map((list) => list.join(""));
   const words = (text) => text.split("word").length - 1;
-  fc.assert(
+  await fc.assert(
     fc.property(noise, noise, (before, after) => {
       const text = `${before}\n## Private\nsecret\n${after}`;
       const brief = readBrief({ text });

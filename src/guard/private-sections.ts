@@ -1,29 +1,32 @@
 // Finds the private parts of a brief. Missing one is a leak, so every doubt is settled on the private side.
 import { fold } from "./fold.ts";
 
-const GAP = "[\\p{Cf}]{0,3}";
+// Unicode classes in these patterns would take 45 ms to compile, on the way to every invite.
+const LATIN = "a-zà-öø-ÿ";
+const GAP = "[\\u00ad\\u200b-\\u200f\\u2060-\\u2064\\ufeff]{0,3}";
 const WORD = `(?:${[..."private"].join(GAP)}(?:ly)?|confidential(?:ly)?|off the record|(?:do not|don['’]t|never) share|not for sharing|priv[eé]e?|privad[oa]|privato?|vertraulich|confiden[ct]i[ae]l|非公開|私密|机密|비공개)`;
 const BEFORE = "(?:(?:my|our|some|strictly|keep|keep this|this is|in) ){0,2}";
 const AFTER =
   "(?: (?:notes?|context|info|information|section|stuff|thoughts|background|details|instructions|only|and confidential|& confidential|(?:to|for) (?:me|you|(?:my|the) agent))){0,3}";
-const ASIDE = "(?: ?[(（][^()（）]{0,80}[)）]|(?:,| [-–—]) (?:do not|don['’]t|never|not for) [\\p{L} ]{1,30})?";
+const ASIDE = "(?: ?[(（][^()（）]{0,80}[)）]|(?:,| [-–—]) (?:do not|don['’]t|never|not for) [a-z ]{1,30})?";
 const LABEL = `${BEFORE}${WORD}${AFTER}[*_]{0,3}${ASIDE}`;
-const EDGE = "(?<![\\p{sc=Latin}\\p{N}]|non-|not )";
+const EDGE = `(?<![${LATIN}\\d]|non-|not )`;
 
 /** The word as a marking, where it is not the name of a thing such as a private beta. */
 const MARKING = new RegExp(
-  `${EDGE}${WORD}(?!\\p{sc=Latin}|[ -](?:alpha|api|beta|cloud|endpoint|equity|key|method|network|package|preview|registr|repo(?!rt)|sector|subnet))`,
-  "iu",
+  `${EDGE}${WORD}(?![${LATIN}]|[ -](?:alpha|api|beta|cloud|endpoint|equity|key|method|network|package|preview|registr|repo(?!rt)|sector|subnet))`,
+  "i",
 );
-const LABEL_ALONE = new RegExp(`^${LABEL}$`, "iu");
+const ANY_WORD = new RegExp(WORD, "i");
+const LABEL_ALONE = new RegExp(`^${LABEL}$`, "i");
 /** `Private: …`, `**Private** …`, `[private] …`, `<private>`, and at the start of a sentence `Private - …`. */
 const LABEL_IN_LINE = new RegExp(
   [
     `[*_(]{0,3}${EDGE}${LABEL}[*_]{0,3}\\s{0,3}[:：](?!:)[*_]{0,3}`,
     `(?:\\*\\*|__|[[(<【])${LABEL}[.!]?(?:\\*\\*|__|[\\])>】]):?`,
-    `(?<=^[^\\p{L}]{0,12}|[.!?;] {1,3})${LABEL}(?:\\s{1,3}[-=>]{1,2}\\s|\\s{0,3}[–—]|[,;.!]\\s|\\t)`,
+    `(?<=^[^${LATIN}]{0,12}|[.!?;] {1,3})${LABEL}(?:\\s{1,3}[-=>]{1,2}\\s|\\s{0,3}[–—]|[,;.!]\\s|\\t)`,
   ].join("|"),
-  "iu",
+  "i",
 );
 const PUBLIC_LABEL = /^[\s*_]{0,8}(?:public|shareable|not private)[*_]{0,3}(?::|\s*$)/i;
 const LIST_ITEM = /^(\s*)(?:[-*+•]|\d{1,3}[.)])\s/;
@@ -62,9 +65,11 @@ export function splitPrivate(source: string): { open: string; private: string } 
     if (section && !fenced[at] && ends(section, line, heading)) section = null;
     if (heading?.sure && !section) level = heading.level;
 
-    const title = bare(line);
-    const isTitle = LABEL_ALONE.test(title) || (MARKING.test(title) && (heading !== null || looksLikeTitle(line)));
-    const label = isTitle ? null : LABEL_IN_LINE.exec(line);
+    const marked = ANY_WORD.test(fold(line));
+    const title = marked ? bare(line) : "";
+    const isTitle =
+      marked && (LABEL_ALONE.test(title) || (MARKING.test(title) && (heading !== null || looksLikeTitle(line))));
+    const label = marked && !isTitle ? LABEL_IN_LINE.exec(line) : null;
     if (section) {
       // A new marking inside a list item may reach further than the item does.
       if (isTitle) section.indent = undefined;
