@@ -135,6 +135,11 @@ command("verify <dir>", "check an export, offline")
 command("adopt [id]", "write the signed terms into this repository, as a numbered decision record")
   .option("--yes", "add the pointer to CLAUDE.md or AGENTS.md without asking")
   .action(async (id, flags) => (await import("./records.ts")).adoptCommand(id, flags));
+command("apply [id]", "show a patch that an agent made, and stage it in this repository on a yes")
+  .option("--mine", "your own side's patch (the default, if there is one)")
+  .option("--theirs", "the other side's patch")
+  .option("--yes", "do not ask first")
+  .action(async (id, flags) => (await import("./apply.ts")).apply(id, flags));
 
 program.commandsGroup("People and settings:");
 command("contacts", "list the people that you have paired with")

@@ -13,6 +13,8 @@ export interface PatchedFile {
 }
 
 export interface Inspection {
+  /** The top of the repository. */
+  root: string;
   files: PatchedFile[];
   /** The paths that a build, an install, CI, an editor or an agent would run or obey without being asked. */
   runsCode: string[];
@@ -115,7 +117,7 @@ export async function inspectPatch(bytes: Buffer, repository: string): Promise<I
   const executable = new Set(Array.from(summary.matchAll(/ 100[1357]\d\d (?!=>)(.*)/g), (match) => match[1]));
   const runs = (path: string): boolean =>
     RUNS_CODE.test(fold(path)) || executable.has(path) || modes.get(path) === "100755";
-  return { files, runsCode: paths.filter(runs) };
+  return { root, files, runsCode: paths.filter(runs) };
 }
 
 /** Applies the patch to the files and to git's index: all of it, or none. With `check`, only finds out whether it would. */

@@ -1,0 +1,24 @@
+// The shipped command on a real terminal: one pane of a tmux server that the test owns.
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { LAUNCHER, PATH, scratch } from "./command.ts";
+
+export const hasTmux = spawnSync("tmux", ["-V"], { env: { PATH } }).status === 0;
+
+export function inPane(me, ...args) {
+  const socket = join(scratch(), "tmux");
+  const env = { PATH, LANG: "C.UTF-8", ...me.env };
+  const tmux = (...words) =>
+    execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...words], { env, encoding: "utf8" });
+  const stay = ["sh", "-c", '"$@"; echo "exit $?"; read line', "sh"];
+  tmux("new-session", "-d", "-x", "120", "-y", "50", "-c", me.cwd, ...stay, process.execPath, LAUNCHER, ...args);
+  onTestFinished(() => void tmux("kill-server"));
+  const text = () => tmux("capture-pane", "-p", "-S", "-");
+  return {
+    text,
+    title: () => tmux("display-message", "-p", "#{pane_title}"),
+    press: (...keys) => tmux("send-keys", ...keys),
+    shows: (pattern) => expect.poll(text, { interval: 100 }).toMatch(pattern),
+  };
+}
