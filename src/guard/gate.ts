@@ -1,11 +1,9 @@
 // The outbound gate: every byte that would leave is checked for credentials, private notes and never-send phrases.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { BadInput } from "../errors.ts";
 import type { Brief } from "./brief.ts";
-import { readUpTo, utf8Text } from "./files.ts";
 import { fold } from "./fold.ts";
 import { Letters, Phrases, runsOf, wordsOf } from "./phrases.ts";
+
+export { readNeverSend } from "./never-send.ts";
 
 export interface Part {
   place: string;
@@ -140,18 +138,4 @@ export function makeGate(secrets: Secrets): Gate {
 export async function warmGate(secrets: Secrets): Promise<void> {
   // A pattern is compiled to machine code on its second use.
   for (const text of ["Warm up.", "Warm up ✓"]) await makeGate(secrets).check([{ place: "", text }]);
-}
-
-/** The phrases in the home's `never-send` file: one a line, with or without a list mark or quotes. */
-export function readNeverSend(homeFolder: string): string[] {
-  // Editors add ".txt" unasked.
-  const files = ["never-send", "never-send.txt"].map((name) => join(homeFolder, name)).filter(existsSync);
-  return files.flatMap((file) => {
-    const bytes = readUpTo(file, 256 * 1024, "the never-send list");
-    if (!bytes) throw new BadInput(`The never-send list ${file} is over the limit of 256 KB. Shorten it.`);
-    return utf8Text(bytes, `The never-send list ${file}`)
-      .split(/[\r\n]+/)
-      .map((line) => line.trim().replace(/^(?:[-*•]|\d{1,3}[.)])\s+/, ""))
-      .filter((line) => line && !/^#+(?:\s|$)/.test(line));
-  });
 }

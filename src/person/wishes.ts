@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../errors.ts";
 import { readBrief } from "../guard/brief.ts";
+import { readNeverSend } from "../guard/never-send.ts";
 import { forLine } from "../guard/text.ts";
 import type { Tier } from "../home/contacts.ts";
 import type { Setup } from "../home/conversations.ts";
@@ -80,6 +81,8 @@ export async function prepare(
       "--auto-sign relies on a second reader, and --agent none has no model to read. Leave one of them out.",
     );
   }
+  // A list that cannot be read would otherwise stop the first move, with the invite already spent.
+  readNeverSend(home.folder);
   const given = readBrief({
     text: wishes.text,
     file: wishes.brief && resolve(cwd, wishes.brief),
