@@ -22,7 +22,7 @@ import type { Here } from "./here.ts";
 
 /** A text attachment up to this size is quoted in the prompt, which saves the model a call to read it. */
 const QUOTED_BYTES = 32 * 1024;
-const PROGRESS_FROM_FILES = 2000;
+const PROGRESS_FROM_FILES = 5000;
 
 export interface Staffed {
   agent: Agent;
@@ -118,7 +118,7 @@ export class Crew {
       import("../guard/share.ts"),
       import("../guard/workspace.ts"),
     ]);
-    let told = Date.now();
+    let told = 0;
     const onProgress = (done: number, total: number): void => {
       if (total < PROGRESS_FROM_FILES || Date.now() - told < 1000) return;
       told = Date.now();
