@@ -77,7 +77,7 @@ class Interview {
   #problem: string;
 
   constructor(state: State, me: Side, asker: (question: Question) => Promise<string>, problem: string) {
-    this.#draft = new Draft(withStanding(state, me, { moved: true }), me);
+    this.#draft = new Draft(withStanding(state, me, { moved: true, seen: state.length - 1 }), me);
     this.#asker = asker;
     this.#problem = problem;
     this.#duty = dutyOf(state, me) !== null;
@@ -212,7 +212,12 @@ class Interview {
     const op: Op = { op: choice.rule.name, ...(item ? { id: item.id, ...choice.fixed?.(item) } : {}) };
     for (const [field, text] of Object.entries(choice.questions)) {
       const rewording = field === "text" && item && this.#draft.kindOf(item).wordedWith === op.op;
-      op[field] = await this.#ask({ text, options: [], item: item?.id, draft: rewording ? item.text : undefined });
+      op[field] = await this.#ask({
+        text: typeof text === "string" ? text : text.text,
+        options: [],
+        item: item?.id,
+        draft: rewording ? item.text : undefined,
+      });
     }
     this.#add(op);
   }

@@ -138,7 +138,7 @@ function standing({ state, me }: Turn): string {
   const owed = itemsOwed(state, me);
   const thawed = state.items.filter((item) => item.escalation?.by === me && item.escalation.thawed);
   const frozen = state.items.filter((item) => isFrozen(item) && !thawed.includes(item));
-  const gaps = state.mode.gaps(state).map((gap) => gap.text);
+  const gaps = state.mode.gaps(state, me).map((gap) => gap.text);
   const left = state.budget - state.moves;
   return [
     owed.length > 0 ? `Waiting on you: ${ids(owed)}.` : "",

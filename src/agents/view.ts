@@ -70,7 +70,7 @@ export function viewOf(state: State, me: Side, around: Surroundings): AgentView 
     settled: isSettled(state),
     heard: around.heard,
     items: state.items.map((item) => itemView(item, who)),
-    missing: state.mode.gaps(state).map((gap) => gap.text),
+    missing: state.mode.gaps(state, me).map((gap) => gap.text),
     attachments: state.attached.map((file) => ({
       name: file.name,
       kind: file.kind,

@@ -1,7 +1,7 @@
 // Carrying a closed conversation's ledger into a new one.
 import type { Amendment } from "./events.ts";
 import { hiddenIn } from "./hidden.ts";
-import { type Item, type ItemCore, isFrozen, itemCore, nameOf } from "./item.ts";
+import { type Item, type ItemCore, isFrozen, itemCore, nameOf, wordingOf } from "./item.ts";
 import type { Mode } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
@@ -24,6 +24,13 @@ export function amendmentOf(old: State, amender: Side): Amendment {
     topic: old.topic,
     supersedes: signed ?? old.amends?.supersedes ?? null,
     items: items.map((item) => itemCore.parse(item)),
+    attached: [
+      ...(old.amends?.attached ?? []),
+      ...old.attached.map(({ sha256, at }) => ({
+        sha256,
+        items: old.items.filter(({ steps }) => (steps[0]?.at ?? 0) < at).length,
+      })),
+    ],
   };
 }
 
@@ -31,9 +38,11 @@ export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
   return items.map((core, index) => {
     const kind = Object.hasOwn(mode.kinds, core.kind) ? mode.kinds[core.kind] : undefined;
     const steps = core.kind === "consult" ? [] : [{ op: "carry", by: core.by, at: 0, text: core.text }];
-    const item = { ...core, steps, since: 0, escalation: null };
-    const waitsRightly = (item.status === "open") === (item.waitsOn !== null) && !isFrozen(item);
-    const hides = kind?.signed && hiddenIn(item.title + item.text).length > 0;
+    const agreed = core.status === "agreed" ? { wording: wordingOf(core), at: 0 } : undefined;
+    const item = { ...core, steps, agreed, since: 0, escalation: null };
+    const waitsRightly = item.waitsOn ? item.status === "open" : kind?.endsAs.includes(item.status);
+    const hides =
+      kind?.signed && [item.title, item.text, ...item.details.flat()].some((text) => hiddenIn(text).length > 0);
     if (!kind || item.id !== `i-${index + 1}` || !waitsRightly || hides) {
       throw new Refusal(`The carried item ${item.id} is not valid.`);
     }

@@ -1,4 +1,4 @@
-import type { Item, Step } from "./item.ts";
+import { type Item, type Step, wordingOf } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import type { Kind } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
@@ -28,6 +28,11 @@ export class Draft {
     return this.before.length;
   }
 
+  /** The last event that this side's agent saw. */
+  get seen(): number {
+    return this.before.sides[this.me].seen;
+  }
+
   get role(): string {
     return this.before.parties[this.me].role;
   }
@@ -37,8 +42,12 @@ export class Draft {
     return { status: "open", waitsOn: this.them };
   }
 
+  get toMe(): Partial<Item> {
+    return { status: "open", waitsOn: this.me };
+  }
+
   kindOf(item: Item): Kind {
-    return this.before.mode.kinds[item.kind] ?? { signed: false };
+    return this.before.mode.kinds[item.kind] ?? { signed: false, endsAs: [] };
   }
 
   /** An item that a side escalated is its own again once its person has spoken. */
@@ -68,7 +77,10 @@ export class Draft {
   /** Records a step on an item. It stops waiting and thaws, unless the change says otherwise. */
   change(item: Item, change: Partial<Item>, step: NewStep): void {
     const steps = [...item.steps, { ...step, by: this.me, at: this.at }];
-    this.replace({ ...item, waitsOn: null, escalation: null, since: this.at, ...change, steps });
+    const next: Item = { ...item, waitsOn: null, escalation: null, since: this.at, ...change, steps };
+    if (next.status === "agreed") next.agreed = { wording: wordingOf(next), at: this.at };
+    if (next.status === "parked") next.agreed = undefined;
+    this.replace(next);
     this.touched.add(item.id);
     this.#revised ||= this.kindOf(item).signed || [item.status, change.status].includes("parked");
   }

@@ -4,9 +4,9 @@ import { other, SIDES, type Side } from "./sides.ts";
 import type { State } from "./state.ts";
 
 /** What keeps the draft from settling. Empty when it is settled. */
-export function unsettledBy(state: State): string[] {
+export function unsettledBy(state: State, reader?: Side): string[] {
   const unresolved = state.items.filter(isUnresolved).map((item) => `${item.id} is ${item.status}`);
-  return [...unresolved, ...state.mode.gaps(state).map((gap) => gap.text)];
+  return [...unresolved, ...state.mode.gaps(state, reader).map((gap) => gap.text)];
 }
 
 export function isSettled(state: State): boolean {
@@ -50,7 +50,7 @@ export function dutyOf(state: State, side: Side): string | null {
   if (owed.length > 0) return `these items wait on you: ${owed.map((item) => item.id).join(", ")}`;
   if (!state.sides[side].moved) return "it is your first move";
   if (state.items.some(isUnresolved)) return null;
-  const gaps = state.mode.gaps(state);
+  const gaps = state.mode.gaps(state, side);
   if (gaps.length === 0) return isReady(state, side) ? null : "the draft is settled, so send ready, or change it";
   const mine = gaps.filter((gap) => gap.side !== other(side));
   return mine.length > 0 ? `nothing is open, yet ${mine.map((gap) => gap.text).join("; ")}` : null;

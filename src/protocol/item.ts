@@ -40,7 +40,11 @@ export interface Step {
   ruled?: boolean;
 }
 
+export type Wording = Pick<ItemCore, "title" | "text" | "details" | "by">;
+
 export interface Item extends ItemCore {
+  /** What both sides last agreed, and when. A side that turns a change down still stands by this. */
+  agreed?: { wording: Wording; at: number };
   steps: readonly Step[];
   /** The position at which it began to wait. A move owes nothing to what its agent had not seen. */
   since: number;
@@ -60,6 +64,17 @@ export function lastWording(item: Item, by: Side): string | undefined {
   return item.steps.findLast((step) => step.by === by && step.text !== undefined)?.text;
 }
 
+export function wordingOf({ title, text, details, by }: ItemCore): Wording {
+  return { title, text, details, by };
+}
+
+/** The wording that a side last stood behind: its own, or one that both have agreed since. */
+export function lastBacked(item: Item, by: Side): Partial<Wording> | undefined {
+  const own = item.steps.findLast((step) => step.by === by && step.text !== undefined);
+  if (item.agreed && item.agreed.at >= (own?.at ?? 0)) return item.agreed.wording;
+  return own && { text: own.text, by };
+}
+
 /** The last step that bears on the substance: asking one's person changes nobody's position. */
 export function lastStance(item: Item, by?: Side): Step | undefined {
   return item.steps.findLast((step) => step.op !== "escalate" && step.op !== "rule" && (!by || step.by === by));
@@ -71,7 +86,7 @@ export function detail(item: ItemCore, label: string): string | undefined {
 
 /** Where one side stands on an item: its last wording, and its reason if it has given one since. */
 export function positionOf(item: Item, by: Side): { text?: string; note?: string } {
-  return { text: lastWording(item, by), note: lastStance(item, by)?.note };
+  return { text: lastBacked(item, by)?.text, note: lastStance(item, by)?.note };
 }
 
 export function nameOf(item: ItemCore): string {

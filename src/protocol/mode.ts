@@ -23,10 +23,20 @@ export const ACTS = [
 ] as const;
 export type Act = (typeof ACTS)[number];
 
+/** How a person is asked for one field. A bare string is the question alone. */
+export interface FieldQuestion {
+  text: string;
+  /** What it says now, for the person to edit. */
+  now?(item: Item): string | undefined;
+  /** They pick the value from these. With none, the op is not offered, and a lone one is taken unasked. */
+  choices?(draft: Draft): { label: string; value: string | undefined }[];
+  optional?: boolean;
+}
+
 /** How a person with no agent makes an op: what the choice is called, and a question for each field. */
 export interface ByHand {
   label: string;
-  questions: Record<string, string>;
+  questions: Record<string, string | FieldQuestion>;
   /** Fields that the choice itself decides. */
   fixed?(item: Item): Record<string, unknown>;
 }
@@ -69,6 +79,8 @@ export function defineOp<Shape extends z.ZodRawShape>(
 export interface Kind {
   /** It stands in the signed text, so a change to it voids readies and signatures. */
   signed: boolean;
+  /** The statuses that it can have while it waits on nobody. */
+  endsAs: readonly string[];
   /** One side words it and the other accepts or rejects. Names the op that words it. */
   wordedWith?: string;
   parkable?: boolean;
@@ -76,6 +88,8 @@ export interface Kind {
   keeps?(item: Item): string | null;
   /** What becomes of it when a person gives way on it. By default, the other side's wording is agreed. */
   yielded?(draft: Draft, item: Item): Partial<Item>;
+  /** What a person who moves by hand should know about it, beyond their choices. */
+  advice?(draft: Draft, item: Item): string | null;
 }
 
 /** Something that keeps the draft from settling. */
@@ -83,6 +97,8 @@ export interface Gap {
   text: string;
   /** The side that can close it. Null where either can. */
   side: Side | null;
+  /** The item that it is about, if that waits on nobody. */
+  item?: string;
 }
 
 /** A part of the signed text. Everything in it is plain text, which the renderer makes safe. */
@@ -108,7 +124,8 @@ export interface Mode {
   kinds: Record<string, Kind>;
   ops: readonly OpRule[];
   flagsCapitulation: boolean;
-  gaps(state: State): Gap[];
+  /** `reader` is the side that the text may call "you". */
+  gaps(state: State, reader?: Side): Gap[];
   result(state: State): Section[];
   /** Further files that `adopt` writes beside the record, for the person to read. */
   adoption?(state: State): { name: string; text: string }[];

@@ -7,6 +7,7 @@ import type { BodyOf, Op } from "./events.ts";
 import { describeIssues, OWN_WORDS } from "./fields.ts";
 import { dutyOf, firstWithWork, floorOf, isSettled, itemsOwed, unsettledBy } from "./floor.ts";
 import { type Item, isFrozen } from "./item.ts";
+import { LIMITS } from "./limits.ts";
 import { ACTS, type Act, type Mode, type OpRule, ruleFor } from "./mode.ts";
 import { walkingAway } from "./ops.ts";
 import { other, type Side } from "./sides.ts";
@@ -122,13 +123,16 @@ export function objectionTo(draft: Draft, rule: OpRule, item: Item): string | nu
   if (!rule.onItem) return "it takes no id";
   if (draft.touched.has(item.id)) return `a move holds one op for each item, and ${item.id} already has one`;
   if (isFrozen(item) && !draft.waitsOnMe(item)) return `${item.id} is frozen until a person has spoken, so leave it`;
+  if (item.since > draft.seen) return `${item.id} changed after you last saw it`;
   return rule.onItem.objection(draft, item);
 }
 
 function leftWaiting(draft: Draft, move: Move): string[] {
   const named = new Set(move.ops.map(({ id }) => id));
-  const left = itemsOwed(draft.before, draft.me).filter((item) => item.since <= move.seen && !named.has(item.id));
-  if (left.length === 0) return [];
+  const owed = itemsOwed(draft.before, draft.me).filter((item) => item.since <= move.seen);
+  const left = owed.filter((item) => !named.has(item.id));
+  // More can come to wait on a side than one move holds. The rest then wait for its next.
+  if (left.length === 0 || owed.length - left.length === LIMITS.opsPerMove) return [];
   return [
     `These items wait on you, and each needs an op: ${left.map(({ id }) => id).join(", ")}. Prose settles nothing.`,
   ];
@@ -152,7 +156,7 @@ function freezeStuck(draft: Draft): Flag[] {
 }
 
 function markReady(state: State, by: Side, changedUnseen: boolean): State {
-  const missing = unsettledBy(state);
+  const missing = unsettledBy(state, by);
   if (missing.length > 0) {
     throw new Refusal(`ready needs a settled draft, and after this move's other ops: ${missing.join("; ")}.`);
   }

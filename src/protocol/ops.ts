@@ -3,27 +3,34 @@ import * as z from "zod";
 import type { Draft } from "./draft.ts";
 import { anyText, itemId, prose, someText, title, wording } from "./fields.ts";
 import { type Item, lastStance, lastWording } from "./item.ts";
-import { defineOp, type Kind, type OpRule } from "./mode.ts";
+import { defineOp, type Kind, type OpRule, ruleFor } from "./mode.ts";
 import { other } from "./sides.ts";
 import { Refusal } from "./state.ts";
 import { sameWording } from "./wording.ts";
 
 export function keptOnceShared(item: Item): string | null {
   const theirs = item.steps.filter((step) => step.by === other(item.creator));
-  const shared = item.backers.length === 2 || theirs.some((step) => step.text !== undefined || step.op === "accept");
+  const shared = item.agreed || theirs.some((step) => step.text !== undefined || step.op === "accept");
   return shared ? `the other side has worded or accepted ${item.id}, so offer new wording or park it` : null;
 }
 
 export const COMMON_KINDS: Record<string, Kind> = {
-  term: { signed: true, wordedWith: "propose", parkable: true, keeps: keptOnceShared },
-  fact: { signed: true, keeps: () => null },
+  term: {
+    signed: true,
+    endsAs: ["agreed", "parked", "withdrawn"],
+    wordedWith: "propose",
+    parkable: true,
+    keeps: keptOnceShared,
+  },
+  fact: { signed: true, endsAs: ["noted", "withdrawn"], keeps: () => null },
   question: {
     signed: false,
+    endsAs: ["answered", "parked", "withdrawn"],
     parkable: true,
     keeps: () => null,
-    yielded: () => ({ status: "parked" }),
+    yielded: (draft, item) => (item.creator === draft.me ? { status: "withdrawn" } : draft.toMe),
   },
-  consult: { signed: false, keeps: () => null },
+  consult: { signed: false, endsAs: ["answered", "withdrawn"], keeps: () => null },
 };
 
 export function notWaiting(draft: Draft, item: Item): string | null {
@@ -45,6 +52,14 @@ function notWorded(draft: Draft, item: Item): string | null {
   const instead = item.kind === "question" ? "answer it" : "use one of this mode's own ops";
   return `${item.id} is of kind "${item.kind}", so ${instead}`;
 }
+
+/** A side that may not reword an item needs another way to take back its acceptance. */
+function mayReopen(draft: Draft, item: Item): boolean {
+  const wordedBy = ruleFor(draft.before.mode, draft.kindOf(item).wordedWith)?.role;
+  return item.status === "agreed" && wordedBy !== undefined && wordedBy !== draft.role;
+}
+
+export const currentText = (item: Item): string => item.text;
 
 type Wording = Pick<Item, "text"> & Partial<Pick<Item, "title" | "details">>;
 
@@ -84,7 +99,7 @@ const propose = defineOp(
     onItem: {
       act: "COUNTER",
       did: "reworded",
-      byHand: [{ label: "Change", questions: { text: "Your wording, in full" } }],
+      byHand: [{ label: "Change", questions: { text: { text: "Your wording, in full", now: currentText } } }],
       objection: (_, item) => notA("term", item),
       apply: (draft, item, op) => reword(draft, "propose", item, op),
     },
@@ -125,11 +140,12 @@ const reject = defineOp(
       act: "REJECT",
       did: "rejected",
       byHand: [{ label: "Turn down", questions: { reason: "Why?" } }],
-      objection: (draft, item) => notWaiting(draft, item) ?? notWorded(draft, item),
+      objection: (draft, item) => (mayReopen(draft, item) ? null : (notWaiting(draft, item) ?? notWorded(draft, item))),
       apply(draft, item, { reason }) {
         const rejectsWording = !offeredToPark(draft, item) && item.backers.includes(draft.them);
         const backers = rejectsWording ? [draft.them] : item.backers;
-        draft.change(item, { ...draft.toThem, backers }, { op: "reject", note: reason, holds: true });
+        const agreed = item.status === "agreed" ? undefined : item.agreed;
+        draft.change(item, { ...draft.toThem, backers, agreed }, { op: "reject", note: reason, holds: true });
       },
     },
   },

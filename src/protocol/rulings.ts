@@ -1,7 +1,7 @@
 // What a person's private answer does to the item that it is about.
 import { Draft } from "./draft.ts";
 import { type Ruling, ruling } from "./events.ts";
-import { type Item, lastWording } from "./item.ts";
+import { type Item, lastBacked, lastStance } from "./item.ts";
 import { offerToPark } from "./ops.ts";
 import type { Side } from "./sides.ts";
 import { findItem, Refusal, type State } from "./state.ts";
@@ -18,26 +18,33 @@ export function applyRuling(state: State, by: Side, id: string, choice: Ruling |
 
   const draft = new Draft(state, by);
   const ruled = true;
-  if (isAnswer) draft.replace({ ...item, status: "open", waitsOn: by, since: draft.at, escalation: null });
-  else if (choice === "park") offerToPark(draft, item, { ruled });
+  if (isAnswer) draft.replace({ ...item, ...draft.toMe, since: draft.at, escalation: null });
+  else if (choice === "park" || (choice === "hold" && wantsToPark(item, by))) offerToPark(draft, item, { ruled });
   else if (choice === "yield") draft.change(item, yielded(draft, item), { op: "yield", ruled });
   else if (choice === "hold") {
-    const change = { ...draft.toThem, ...wordingOf(draft, item, by) };
-    draft.change(item, change, { op: "hold", text: change.text, ruled });
-  } else draft.change(item, { status: "open", waitsOn: by }, { op: "rule", ruled });
+    const mine = position(draft, item, by);
+    const text = mine?.by === by ? mine.text : undefined;
+    draft.change(item, { ...draft.toThem, ...mine }, { op: "hold", text, ruled });
+  } else draft.change(item, draft.toMe, { op: "rule", ruled });
   return draft.state;
 }
 
-/** One side's last wording as the standing one, if it has any. */
-function wordingOf(draft: Draft, item: Item, side: Side): Partial<Item> {
-  const text = draft.kindOf(item).wordedWith ? lastWording(item, side) : undefined;
-  return text === undefined ? {} : { text, by: side, backers: [side] };
+function wantsToPark(item: Item, side: Side): boolean {
+  return lastStance(item, side)?.op === "park";
+}
+
+/** The wording that one side stands behind, as the standing one. */
+function position(draft: Draft, item: Item, side: Side): Partial<Item> | undefined {
+  const wording = draft.kindOf(item).wordedWith ? lastBacked(item, side) : undefined;
+  return wording && { ...wording, backers: [side] };
 }
 
 function yielded(draft: Draft, item: Item): Partial<Item> {
+  if (wantsToPark(item, draft.them)) return { status: "parked", backers: [] };
   const own = draft.kindOf(item).yielded?.(draft, item);
   if (own) return own;
-  const theirs = wordingOf(draft, item, draft.them);
-  if (theirs.text === undefined) return { status: "withdrawn", backers: [] };
-  return { ...theirs, status: "agreed", backers: [draft.them, draft.me] };
+  const theirs = position(draft, item, draft.them);
+  return theirs
+    ? { ...theirs, status: "agreed", backers: [draft.them, draft.me] }
+    : { status: "withdrawn", backers: [] };
 }

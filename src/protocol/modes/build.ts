@@ -5,13 +5,23 @@ import { itemId, prose, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
 import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
 import { COMMON_KINDS, COMMON_OPS, notA, notWaiting } from "../ops.ts";
-import { SIDES } from "../sides.ts";
+import { SIDES, type Side } from "../sides.ts";
 import { type Attached, namesOf, Refusal, type State } from "../state.ts";
 import { agreedTerms } from "../terms.ts";
+import { sameWording } from "../wording.ts";
+
+const RESULTS: Record<string, string> = {
+  claimed: "claimed, and not delivered",
+  accepted: "delivered, and accepted by the other side",
+};
 
 function notTheirDelivery(draft: Draft, item: Item): string | null {
   const own = item.creator === draft.me ? `${item.id} is your own work, which the other side must read` : null;
   return notA("work", item) ?? own ?? notWaiting(draft, item);
+}
+
+function withoutApproval(item: Item): Item["details"] {
+  return item.details.filter(([label]) => label !== "What the other side checked");
 }
 
 const claim = defineOp(
@@ -25,8 +35,13 @@ const claim = defineOp(
       byHand: [
         { label: "Claim a piece of work", questions: { title: "A short title for it", text: "What does it cover?" } },
       ],
-      apply: (draft, { title, text }) =>
-        draft.add({ kind: "work", title, text, status: "claimed" }, { op: "claim", text }),
+      apply(draft, { title, text }) {
+        const taken = itemsOf(draft.state, "work").find(
+          (item) => item.status !== "withdrawn" && sameWording(item.title, title),
+        );
+        if (taken) throw new Refusal(`work of that title is already claimed, as ${taken.id}`);
+        draft.add({ kind: "work", title, text, status: "claimed" }, { op: "claim", text });
+      },
     },
   },
 );
@@ -35,6 +50,12 @@ function deliveredFiles(draft: Draft, name: string | undefined): Attached[] {
   const named = draft.before.attached.findLast((file) => file.by === draft.me && file.name === name);
   if (name !== undefined && !named) throw new Refusal("your person has attached nothing of that name");
   return [...new Set([named, latestPatch(draft.before, draft.me)])].filter((file) => file !== undefined);
+}
+
+function ownFiles(draft: Draft): { label: string; value: string | undefined }[] {
+  const files = draft.before.attached.filter((file) => file.by === draft.me && file.kind !== "patch");
+  const names = [...new Set(files.map((file) => file.name))].reverse();
+  return [...names.map((name) => ({ label: name, value: name })), { label: "No file", value: undefined }];
 }
 
 const deliver = defineOp(
@@ -46,7 +67,15 @@ const deliver = defineOp(
     onItem: {
       act: "PROPOSE",
       did: "delivered",
-      byHand: [{ label: "Deliver", questions: { text: "The work, or a description of the file that you attached" } }],
+      byHand: [
+        {
+          label: "Deliver",
+          questions: {
+            attachment: { text: "Which of your files is the work?", choices: ownFiles },
+            text: { text: "The work itself, or what to know about its file", now: (item) => detail(item, "Delivered") },
+          },
+        },
+      ],
       objection: (draft, item) =>
         notA("work", item) ??
         (item.creator !== draft.me ? `${item.id} was claimed by the other side` : null) ??
@@ -93,26 +122,32 @@ const sendBack = defineOp(
   "send_back",
   { id: itemId, reason: prose },
   {
-    help: "Return their delivery, saying what must change. They deliver it again.",
+    help: "Return their delivery, saying what must change, even one that you approved. They deliver it again.",
     onItem: {
       act: "REJECT",
       did: "sent back",
       byHand: [{ label: "Send back", questions: { reason: "What must change?" } }],
-      objection: notTheirDelivery,
+      objection: (draft, item) =>
+        item.status === "accepted" && item.creator === draft.them ? null : notTheirDelivery(draft, item),
       apply: (draft, item, { reason }) =>
-        draft.change(item, draft.toThem, { op: "send_back", note: reason, holds: true }),
+        draft.change(
+          item,
+          { ...draft.toThem, details: withoutApproval(item) },
+          { op: "send_back", note: reason, holds: true },
+        ),
     },
   },
 );
 
-function gaps(state: State): Gap[] {
+function gaps(state: State, reader?: Side): Gap[] {
   return SIDES.flatMap((side) => {
     const work = itemsOf(state, "work").filter((item) => item.creator === side);
     const undelivered = work.filter((item) => item.status === "claimed");
     if (undelivered.length > 0)
-      return undelivered.map(({ id }) => ({ side, text: `${id} is claimed and not delivered` }));
+      return undelivered.map(({ id }) => ({ side, item: id, text: `${id} is claimed and not delivered` }));
     if (work.some((item) => item.status === "accepted")) return [];
-    return [{ side, text: `the ${side} has delivered no work that the other side has read and accepted` }];
+    const whose = reader ? (side === reader ? "yours" : "theirs") : `the ${side}'s`;
+    return [{ side, text: `no work of ${whose} has been delivered and accepted` }];
   });
 }
 
@@ -134,26 +169,41 @@ export const build: Mode = {
     ...COMMON_KINDS,
     work: {
       signed: true,
+      endsAs: ["claimed", "accepted", "withdrawn"],
+      advice: (draft, item) =>
+        item.creator === draft.me
+          ? "To deliver a file, first attach it from another terminal: seshi attach FILE"
+          : null,
       keeps: (item) =>
         item.status === "claimed" ? null : `${item.id} has been delivered, so deliver it again instead`,
       // The builder who gives way has more to do; the reader who gives way takes the delivery as it is.
-      yielded: (draft, item) =>
-        item.creator === draft.me ? { status: "open", waitsOn: draft.me } : { status: "accepted" },
+      yielded: (draft, item) => (item.creator === draft.me ? draft.toMe : { status: "accepted" }),
     },
   },
   ops: [claim, approve, deliver, sendBack, ...COMMON_OPS],
   flagsCapitulation: true,
   gaps,
-  result: (state) => [
-    agreedTerms(state, "Interface"),
-    {
-      heading: "Work",
-      always: true,
-      note: "Each side read and accepted the other's work as delivered. seshi ran none of the code.",
-      items: itemsOf(state, "work", "accepted").map((item) => ({
-        ...item,
-        title: `${item.title}, by ${namesOf(state)[item.creator]}`,
-      })),
-    },
-  ],
+  result(state) {
+    const work = itemsOf(state, "work").filter((item) => item.status !== "withdrawn");
+    const builder = (item: Item): string => namesOf(state)[item.creator];
+    const rows = work.map((item) => [
+      `${item.title} (${item.id})`,
+      builder(item),
+      RESULTS[item.status] ?? "delivered, and not accepted",
+    ]);
+    return [
+      agreedTerms(state, "Interface"),
+      {
+        heading: "Work",
+        always: true,
+        note: `${work.length === 0 ? "No work was claimed." : "To accept work here is to have read it."} seshi ran none of the code.`,
+        table: { columns: ["Work", "Builder", "What became of it"], rows },
+        items: itemsOf(state, "work", "accepted").map((item) => ({
+          ...item,
+          title: `${item.title}, by ${builder(item)}`,
+          details: item.details.filter(([label]) => label !== "Digest"),
+        })),
+      },
+    ];
+  },
 };

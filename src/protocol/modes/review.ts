@@ -2,7 +2,8 @@ import * as z from "zod";
 import type { Draft } from "../draft.ts";
 import { itemId, prose, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
-import { defineOp, itemsOf, type Mode } from "../mode.ts";
+import { LIMITS } from "../limits.ts";
+import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
 import { COMMON_KINDS, COMMON_OPS, notA, notWaiting } from "../ops.ts";
 import { type Attached, Refusal, type State, sideWithRole } from "../state.ts";
 import { agreedTerms } from "../terms.ts";
@@ -10,20 +11,72 @@ import { sameWording } from "../wording.ts";
 
 const RESULTS: Record<string, string> = { fixed: "fixed", risk: "accepted as a known risk", withdrawn: "withdrawn" };
 
+const SEVERITIES = ["blocker", "major", "minor"] as const;
+/** A finding's first details are the reviewer's. The rest say how it was closed. */
+const AS_RAISED = 3;
+
+/** Whoever closed a finding may think again. */
 function notMyFinding(draft: Draft, item: Item): string | null {
-  return notA("finding", item) ?? notWaiting(draft, item);
+  const closedByMe = item.status === (draft.role === "author" ? "risk" : "fixed");
+  return notA("finding", item) ?? (closedByMe ? null : notWaiting(draft, item));
 }
 
-/** The author's latest attachment, if it came after a position and its bytes were not there before. */
-function newerWork(state: State, after: number): Attached | undefined {
-  const latest = state.attached.findLast((file) => file.by === sideWithRole(state, "author"));
-  const isOld = state.attached.some((file) => file.at <= after && file.sha256 === latest?.sha256);
-  return isOld ? undefined : latest;
+function handedBack(draft: Draft, item: Item): Partial<Item> {
+  return { ...draft.toThem, details: item.details.slice(0, AS_RAISED) };
+}
+
+/** The author's latest version of a file. A diff or a patch replaces the one before, whatever its name. */
+function latestOf(state: State, file: Attached): Attached | undefined {
+  return state.attached.findLast(
+    ({ by, kind, name }) => by === file.by && kind === file.kind && (kind !== "file" || name === file.name),
+  );
+}
+
+/** What stands of the author's work, in bytes that nobody had attached when the finding was raised, or by `since`. */
+function newerWork(state: State, item: Item, since = item.steps[0]?.at ?? 0): Attached[] {
+  const old = new Set(
+    [
+      ...state.attached.filter(({ at }) => at <= since),
+      ...(state.amends?.attached ?? []).filter(({ items }) => items < Number(item.id.slice(2))),
+    ].map(({ sha256 }) => sha256),
+  );
+  const author = sideWithRole(state, "author");
+  return state.attached.filter(
+    (file) => file.by === author && file.bytes > 0 && !old.has(file.sha256) && latestOf(state, file) === file,
+  );
+}
+
+function lacksNewerBytes(draft: Draft, item: Item): boolean {
+  return newerWork(draft.before, item, item.steps.findLast((step) => step.op === "fix")?.at).length === 0;
+}
+
+function isFixedIn(item: Item, file: Attached | undefined): boolean {
+  return file !== undefined && (detail(item, "Fixed in") ?? "").includes(file.sha256);
+}
+
+/** Findings whose fix was in bytes that the author has since replaced, with ones in which no fix was confirmed. */
+function overtakenFixes(state: State): Item[] {
+  const fixed = itemsOf(state, "finding", "fixed");
+  const author = sideWithRole(state, "author");
+  const unchecked = (file: Attached): boolean => !fixed.some((item) => isFixedIn(item, latestOf(state, file)));
+  return fixed.filter((item) =>
+    state.attached.some((file) => file.by === author && isFixedIn(item, file) && unchecked(file)),
+  );
+}
+
+function gaps(state: State): Gap[] {
+  const side = sideWithRole(state, "reviewer");
+  if (!state.sides[side].moved) return [{ side, text: "the reviewer has not moved" }];
+  return overtakenFixes(state).map(({ id }) => ({
+    side,
+    item: id,
+    text: `the author has replaced the bytes in which ${id} was fixed, so the reviewer must confirm or uphold it again`,
+  }));
 }
 
 const finding = defineOp(
   "finding",
-  { title, place: title, severity: z.enum(["blocker", "major", "minor"]), trigger: wording, failure: wording },
+  { title, place: title, severity: z.enum(SEVERITIES), trigger: wording, failure: wording },
   {
     role: "reviewer",
     help: "One fault in the work. place: the file and line, or the section. severity: blocker, major or minor. trigger: the concrete input or situation. failure: what then goes wrong. If you cannot name both, it is not a finding.",
@@ -36,7 +89,7 @@ const finding = defineOp(
           questions: {
             title: "A short title for it",
             place: "Where is it? A file and line, or a section",
-            severity: "How bad: blocker, major or minor?",
+            severity: { text: "How bad is it?", choices: () => SEVERITIES.map((value) => ({ label: value, value })) },
             trigger: "What input or situation sets it off?",
             failure: "What then goes wrong?",
           },
@@ -74,11 +127,10 @@ const fix = defineOp(
       did: "offered a fix for",
       byHand: [{ label: "Say it is fixed", questions: { text: "What did you change?" } }],
       objection(draft, item) {
-        const lastTry = item.steps.findLast((step) => step.op === "fix") ?? item.steps[0];
         const noBytes = `a fix for ${item.id} needs newer bytes. Edit the files if you may; otherwise escalate it, and ask your person to make the change and run seshi attach`;
-        return notMyFinding(draft, item) ?? (newerWork(draft.before, lastTry?.at ?? 0) ? null : noBytes);
+        return notMyFinding(draft, item) ?? (lacksNewerBytes(draft, item) ? noBytes : null);
       },
-      apply: (draft, item, { text }) => draft.change(item, draft.toThem, { op: "fix", note: text }),
+      apply: (draft, item, { text }) => draft.change(item, handedBack(draft, item), { op: "fix", note: text }),
     },
   },
 );
@@ -95,7 +147,8 @@ function handBack(name: string, role: string, did: string, label: string, help: 
         did,
         byHand: [{ label, questions: { reason: "Why?" } }],
         objection: notMyFinding,
-        apply: (draft, item, { reason }) => draft.change(item, draft.toThem, { op: name, note: reason, holds: true }),
+        apply: (draft, item, { reason }) =>
+          draft.change(item, handedBack(draft, item), { op: name, note: reason, holds: true }),
       },
     },
   );
@@ -111,7 +164,7 @@ const acceptRisk = defineOp(
       act: "ACCEPT",
       did: "accepted as a known risk",
       byHand: [{ label: "Accept the risk", questions: { reason: "Why can you live with it?" } }],
-      objection: notMyFinding,
+      objection: (draft, item) => notA("finding", item) ?? notWaiting(draft, item),
       apply(draft, item, { reason }) {
         const details: Item["details"] = [...item.details, ["Why the author accepts the risk", reason]];
         draft.change(item, { status: "risk", details }, { op: "accept_risk", note: reason });
@@ -132,13 +185,17 @@ const confirmFix = defineOp(
       byHand: [{ label: "Confirm it is fixed", questions: { checked: "What did you check?" } }],
       objection(draft, item) {
         const noBytes = `the author has sent no newer bytes since ${item.id} was raised, so uphold or withdraw it`;
-        return notMyFinding(draft, item) ?? (newerWork(draft.before, item.steps[0]?.at ?? 0) ? null : noBytes);
+        const work = newerWork(draft.before, item);
+        const unseen = work.some(({ at }) => at > draft.seen)
+          ? "the author has attached more since you last looked"
+          : null;
+        return notMyFinding(draft, item) ?? (work.length === 0 ? noBytes : unseen);
       },
       apply(draft, item, { checked }) {
-        const work = newerWork(draft.before, item.steps[0]?.at ?? 0);
+        const work = newerWork(draft.before, item).slice(-LIMITS.attachmentsPerEvent);
         const details: Item["details"] = [
-          ...item.details,
-          ["Fixed in", `SHA-256 ${work?.sha256}`],
+          ...item.details.slice(0, AS_RAISED),
+          ["Fixed in", work.map(({ sha256 }) => `SHA-256 ${sha256}`).join(", ")],
           ["What the reviewer checked", checked],
         ];
         draft.change(item, { status: "fixed", details }, { op: "confirm_fix", note: checked });
@@ -168,8 +225,14 @@ export const review: Mode = {
     ...COMMON_KINDS,
     finding: {
       signed: true,
+      endsAs: ["fixed", "risk", "withdrawn"],
       keeps: () => null,
-      yielded: (draft) => ({ status: draft.role === "author" ? "risk" : "withdrawn" }),
+      // An author who gives way has granted the fault, and has yet to fix it or to accept the risk.
+      yielded: (draft) => (draft.role === "author" ? draft.toMe : { status: "withdrawn" }),
+      advice: (draft, item) =>
+        draft.role === "author" && lacksNewerBytes(draft, item)
+          ? "To fix it, change your work and attach it again from another terminal: seshi attach FILE, or seshi attach --diff RANGE. This question waits, and will then let you say that it is fixed."
+          : null,
     },
   },
   ops: [
@@ -187,17 +250,14 @@ export const review: Mode = {
       "uphold",
       "reviewer",
       "upheld",
-      "Uphold",
-      "The finding still stands after their dispute or fix. Say why. To drop it, withdraw it.",
+      "It still stands",
+      "The finding still stands after their dispute or fix, or stands again after you confirmed it. Say why. To drop it, withdraw it.",
     ),
     acceptRisk,
     ...COMMON_OPS,
   ],
   flagsCapitulation: false,
-  gaps(state) {
-    const reviewer = sideWithRole(state, "reviewer");
-    return state.sides[reviewer].moved ? [] : [{ side: reviewer, text: "the reviewer has not moved" }];
-  },
+  gaps,
   result(state) {
     const findings = itemsOf(state, "finding");
     const rows = findings.map((item) => [
@@ -206,12 +266,15 @@ export const review: Mode = {
       detail(item, "Severity") ?? "",
       RESULTS[item.status] ?? "still open",
     ]);
+    const reviewed = state.sides[sideWithRole(state, "reviewer")].moved;
+    const none = reviewed ? "The reviewer raised no finding." : "The reviewer made no move.";
+    const work = [
+      ...(state.attached.length > 0 ? ["listed under Attachments"] : []),
+      ...(state.amends?.attached.length ? ["in the conversation that this one amends"] : []),
+    ];
     const note = [
-      findings.length === 0 ? "The reviewer raised no finding." : "",
-      state.attached.length === 0
-        ? "No work was attached to this conversation."
-        : "The work is listed under Attachments.",
-      "seshi ran none of it.",
+      ...(findings.length === 0 ? [none] : []),
+      work.length > 0 ? `The work is ${work.join(", and ")}. seshi ran none of it.` : "No work was attached.",
     ];
     const items = itemsOf(state, "finding", "fixed", "risk").map((item) => ({
       ...item,

@@ -3,22 +3,35 @@ import type { Draft } from "../draft.ts";
 import { itemId, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
 import { document, inline, quote } from "../markdown.ts";
-import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
-import { addWorded, COMMON_KINDS, COMMON_OPS, keptOnceShared, notA, notWaiting, reword } from "../ops.ts";
+import { defineOp, type FieldQuestion, type Gap, itemsOf, type Mode } from "../mode.ts";
+import { addWorded, COMMON_KINDS, COMMON_OPS, currentText, keptOnceShared, notA, notWaiting, reword } from "../ops.ts";
 import { findItem, namesOf, Refusal, type State, sideWithRole } from "../state.ts";
 import { agreedTerms } from "../terms.ts";
-import { nearlyUnchanged } from "../wording.ts";
+import { essence, nearlyUnchanged, sameWording } from "../wording.ts";
 
 const lesson = { title: title.optional(), text: wording, case: wording, failed: wording.optional(), limits: wording };
+
+/** Fewer words than this can match by chance, or be the only way to say it. */
+const WORDS_FOR_A_QUOTE = 8;
+
+function repeats(text: string, theirs: string): boolean {
+  const words = essence(text);
+  return (
+    nearlyUnchanged(theirs, text) || (words.split(" ").length >= WORDS_FOR_A_QUOTE && essence(theirs).includes(words))
+  );
+}
 
 function ownWords(
   draft: Draft,
   op: z.infer<z.ZodObject<typeof lesson>>,
 ): Pick<Item, "text" | "details"> & { title?: string } {
+  // A teacher who quotes a lesson back has not made it theirs.
+  const saidFirst = draft.items.some((item) => item.kind === "lesson" && sameWording(item.text, op.text));
   const copied = draft.items.find((item) =>
-    item.steps.some((step) => step.by === draft.them && nearlyUnchanged(step.note ?? step.text ?? "", op.text)),
+    item.steps.some((step) => step.by === draft.them && repeats(op.text, step.note ?? step.text ?? "")),
   );
-  if (copied) throw new Refusal(`the text repeats the teacher's words on ${copied.id}. Say it in your own`);
+  if (copied && !saidFirst)
+    throw new Refusal(`the lesson repeats the teacher's words on ${copied.id}. Say it in your own`);
   const failed: Item["details"] = op.failed ? [["Tried and failed", op.failed]] : [];
   return {
     title: op.title,
@@ -27,10 +40,11 @@ function ownWords(
   };
 }
 
-const lessonQuestions = {
-  text: "The lesson, in your own words",
-  case: "A past case of the teacher's that shows it",
-  limits: "Where does it stop working?",
+const lessonQuestions: Record<string, FieldQuestion> = {
+  text: { text: "The lesson, in your own words", now: currentText },
+  case: { text: "A past case of the teacher's that shows it", now: (item) => detail(item, "A past case") },
+  failed: { text: "What was tried and did not work?", now: (item) => detail(item, "Tried and failed"), optional: true },
+  limits: { text: "Where does it stop working?", now: (item) => detail(item, "Where it stops working") },
 };
 
 const restate = defineOp(
@@ -38,7 +52,7 @@ const restate = defineOp(
   { id: itemId.optional(), ...lesson },
   {
     role: "learner",
-    help: "A lesson in your own words. text: what to do and why. case: a concrete past case from the teacher. failed (optional): what was tried and did not work. limits: where it stops working. A new one needs a title; with id, it replaces that lesson whole. The teacher accepts it, or rejects it with a correction.",
+    help: "A lesson in your own words. text: what to do and why. case: a concrete past case from the teacher. failed (optional): what was tried and did not work. limits: where it stops working. A new one needs a title; with id, it replaces that lesson whole. The teacher accepts it, or rejects it with a correction, even after accepting it.",
     withoutItem: {
       act: "PROPOSE",
       did: "restated a lesson as",
@@ -71,12 +85,23 @@ const setTest = defineOp(
     onItem: {
       act: "COUNTER",
       did: "reworded the test",
-      byHand: [{ label: "Change", questions: { text: "The test, in full" } }],
+      byHand: [{ label: "Change", questions: { text: { text: "The test, in full", now: currentText } } }],
       objection: (_, item) => notA("test", item),
       apply: (draft, item, op) => reword(draft, "set_test", item, op),
     },
   },
 );
+
+function attemptsAt(state: State, test: string, ...statuses: string[]): Item[] {
+  return itemsOf(state, "attempt", ...statuses).filter((item) => detail(item, "The test") === test);
+}
+
+/** One answer at a time, or a learner could hand in several and let the teacher find the right one. */
+function testsToTake({ state }: Draft): Item[] {
+  return itemsOf(state, "test", "agreed").filter((test) =>
+    attemptsAt(state, test.text).every(({ status }) => status === "failed"),
+  );
+}
 
 const attempt = defineOp(
   "attempt",
@@ -88,12 +113,23 @@ const attempt = defineOp(
       act: "ANSWER",
       did: "answered the test, as",
       byHand: [
-        { label: "Take the test", questions: { test: "Which test? Give its id, such as i-3", text: "Your answer" } },
+        {
+          label: "Take the test",
+          questions: {
+            test: {
+              text: "Which test?",
+              choices: (draft) => testsToTake(draft).map(({ id, title }) => ({ label: title, value: id })),
+            },
+            text: "Your answer",
+          },
+        },
       ],
       apply(draft, { test: id, text }) {
         const test = findItem(draft, id);
         if (test?.kind !== "test" || test.status !== "agreed")
           throw new Refusal(`${id} is not a test that both sides agreed`);
+        if (!testsToTake(draft).includes(test))
+          throw new Refusal(`you have already answered ${id}, and the teacher has not failed that answer`);
         const details: Item["details"] = [["The test", test.text]];
         draft.add({ kind: "attempt", title: test.title, text, details, ...draft.toThem }, { op: "attempt", text });
       },
@@ -106,7 +142,7 @@ const grade = defineOp(
   { id: itemId, passed: z.boolean(), reason: wording },
   {
     role: "teacher",
-    help: "Pass or fail the learner's attempt, and say why. After a fail they attempt it again.",
+    help: "Pass or fail the learner's attempt, and say why. After a fail they attempt it again. You may take back a pass by grading it again.",
     onItem: {
       act: "ANSWER",
       did: "graded",
@@ -114,9 +150,9 @@ const grade = defineOp(
         { label: "Pass", questions: { reason: "What did they get right?" }, fixed: () => ({ passed: true }) },
         { label: "Fail", questions: { reason: "What did they miss?" }, fixed: () => ({ passed: false }) },
       ],
-      objection: (draft, item) => notA("attempt", item) ?? notWaiting(draft, item),
+      objection: (draft, item) => notA("attempt", item) ?? (item.status === "passed" ? null : notWaiting(draft, item)),
       apply(draft, item, { passed, reason }) {
-        const details: Item["details"] = [...item.details, ["The teacher's verdict", reason]];
+        const details: Item["details"] = [...item.details.slice(0, 1), ["The teacher's verdict", reason]];
         draft.change(item, { status: passed ? "passed" : "failed", details }, { op: "grade", note: reason });
       },
     },
@@ -125,8 +161,14 @@ const grade = defineOp(
 
 /** A pass counts only while its test stands agreed in the words that it was taken in. */
 function passes(state: State): Item[] {
-  const tests = itemsOf(state, "test", "agreed").map((test) => test.text);
-  return itemsOf(state, "attempt", "passed").filter((item) => tests.includes(detail(item, "The test") ?? ""));
+  return [...new Set(itemsOf(state, "test", "agreed").flatMap((test) => attemptsAt(state, test.text, "passed")))];
+}
+
+function failures(state: State): string {
+  const { length } = itemsOf(state, "attempt", "failed");
+  return length === 0
+    ? ""
+    : ` (it also gave ${length === 1 ? "an answer" : `${length} answers`} that the teacher failed)`;
 }
 
 function gaps(state: State): Gap[] {
@@ -193,10 +235,17 @@ export const teach: Mode = {
     lesson: {
       signed: true,
       wordedWith: "restate",
-      keeps: (item) => (keptOnceShared(item) ? `the teacher accepted ${item.id}, so restate it instead` : null),
+      endsAs: ["agreed", "withdrawn"],
+      keeps: (item) => (item.agreed ? `the teacher accepted ${item.id}, so restate it instead` : null),
     },
-    test: { signed: true, wordedWith: "set_test", parkable: true, keeps: keptOnceShared },
-    attempt: { signed: true },
+    test: {
+      signed: true,
+      endsAs: ["agreed", "parked", "withdrawn"],
+      wordedWith: "set_test",
+      parkable: true,
+      keeps: keptOnceShared,
+    },
+    attempt: { signed: true, endsAs: ["passed", "failed"] },
   },
   ops: [restate, setTest, attempt, grade, ...COMMON_OPS],
   flagsCapitulation: false,
@@ -209,7 +258,7 @@ export const teach: Mode = {
     },
     {
       heading: "Try it yourself",
-      note: "The test that the learner's side passed. Work it out before you read the answer.",
+      note: `The test that the learner's side passed${failures(state)}. Work it out before you read the answer.`,
       items: passes(state).map((item) => ({
         ...item,
         text: detail(item, "The test") ?? "",
