@@ -1,5 +1,6 @@
 // The bottom of a live terminal: a status line and a line to type on, with everything else printed above them.
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
+import stringWidth from "string-width";
 import { dim } from "./output.ts";
 
 /** Lines that arrive this close together were pasted, and are one message. */
@@ -20,6 +21,7 @@ export class Keyboard {
   #typing = false;
   #closed = false;
   #prompt = "";
+  #label = "";
 
   constructor(typist: Typist) {
     this.#lines = createInterface({
@@ -41,6 +43,7 @@ export class Keyboard {
       this.#typing = this.#lines.line !== "" || this.#pasted.length > 0;
     });
     this.#lines.on("line", (line) => {
+      if (this.#pasted.length === 0) this.#dropStatusAbove(line);
       this.#pasted.push(line);
       clearTimeout(this.#pasteTimer);
       this.#pasteTimer = setTimeout(() => {
@@ -64,7 +67,8 @@ export class Keyboard {
 
   show(status: string, label: string): void {
     const room = (process.stdout.columns || 80) - 1;
-    this.#prompt = `\n${dim(status.length > room ? `${status.slice(0, room - 1)}…` : status)}\n${label} › `;
+    this.#label = `${label} › `;
+    this.#prompt = `\n${dim(status.length > room ? `${status.slice(0, room - 1)}…` : status)}\n${this.#label}`;
     this.#redraw();
   }
 
@@ -91,6 +95,12 @@ export class Keyboard {
     this.#closed = true;
     clearTimeout(this.#pasteTimer);
     this.#lines.close();
+  }
+
+  /** What was typed stays in the scrollback, without the status that stood over it. */
+  #dropStatusAbove(line: string): void {
+    const rows = Math.floor(stringWidth(this.#label + line) / (process.stdout.columns || 80)) + 1;
+    process.stdout.write(`\u001b[${rows + 1}A\u001b[1M\u001b[${rows}B`);
   }
 
   #redraw(): void {

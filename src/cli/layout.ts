@@ -42,7 +42,7 @@ function reworded(before: string | undefined, after: string): string {
   const coloured = bold("x") !== "x";
   return changes
     .map(({ kind, text }) => {
-      if (kind === "removed") return coloured ? paint(["red", "strikethrough"], text) : `[-${text}-]`;
+      if (kind === "removed") return coloured ? `${paint(["red", "strikethrough"], text)} ` : `[-${text}-]`;
       if (kind === "added") return coloured ? paint(["green", "bold"], text) : `{+${text}+}`;
       const long = text.length > UNCHANGED_SHOWN * 3;
       return long

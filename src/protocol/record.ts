@@ -34,16 +34,15 @@ export function recordOf(entries: readonly Entry[], { unconfirmed = false } = {}
       "None was raised.",
     "## People and agents",
     table(
-      ["Person", "Role", "Agent", "Signed", "Key"],
+      ["Person", "Role", "Agent", "Signed"],
       SIDES.map((side) => [
         names[side],
         `${state.parties[side].role} (${side})`,
         agentsOf(entries, side),
         signatureOf(state, side),
-        `\`${state.suite.fingerprint(state.parties[side].key)}\``,
       ]),
     ),
-    provenance(entries, state),
+    provenance(entries, state, names),
     "## Transcript",
     "Labels are derived from what each move did to the draft. HUMAN marks a person's own words and nothing else.",
     ...linesOf(entries).flatMap((line) => renderLine(line, names)),
@@ -98,20 +97,9 @@ function stillOpen(state: State, names: BySide<string>): string[] {
         ...(note === undefined ? [] : [`Reason given by ${names[side]}:`, quote(note)]),
       ];
     });
-  const section = (heading: string, items: Item[]): string[] =>
-    items.length === 0
-      ? []
-      : [heading, ...items.flatMap((item) => [`### ${inline(nameOf(item))} (${item.id})`, ...positions(item)])];
-  return [
-    ...section(
-      "## Positions on what was parked",
-      state.items.filter((item) => item.status === "parked" && item.kind === "term"),
-    ),
-    ...section(
-      "## Still open",
-      state.items.filter((item) => isUnresolved(item) && item.kind !== "consult"),
-    ),
-  ];
+  const open = state.items.filter((item) => isUnresolved(item) && item.kind !== "consult");
+  if (open.length === 0) return [];
+  return ["## Still open", ...open.flatMap((item) => [`### ${inline(nameOf(item))} (${item.id})`, ...positions(item)])];
 }
 
 const AGENT_NAMES: Record<AgentInfo["kind"], string> = {
@@ -137,9 +125,10 @@ function signatureOf(state: State, side: Side): string {
   return hasSigned(state, side) ? `yes, ${how}` : `only an earlier draft (revision ${signed.revision}), ${how}`;
 }
 
-function provenance(entries: readonly Entry[], state: State): string {
+function provenance(entries: readonly Entry[], state: State, names: BySide<string>): string {
   const head = state.suite.sha256(entries.at(-1)?.text ?? "");
   return [
+    ...SIDES.map((side) => `- Key of ${names[side]}: \`${state.suite.fingerprint(state.parties[side].key)}\``),
     `- Conversation \`${state.conversation}\`, in ${state.mode.name} mode${state.amends ? `, amending \`${state.amends.conversation}\`` : ""}`,
     ...(state.ending?.kind === "signed"
       ? [`- SHA-256 of the signed text, \`terms.md\`: \`${termsOf(state).hash}\``]

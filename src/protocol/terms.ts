@@ -1,9 +1,9 @@
 // The signed text: a small document that can be shown and checked without the transcript and without seshi.
 import { standingAttachments } from "./attached.ts";
-import { type Item, nameOf } from "./item.ts";
+import { type Item, lastWording, nameOf } from "./item.ts";
 import { document, inline, table, verbatim } from "./markdown.ts";
 import { itemsOf, type Section } from "./mode.ts";
-import { SIDES } from "./sides.ts";
+import { type BySide, SIDES } from "./sides.ts";
 import { namesOf, type State } from "./state.ts";
 
 export interface Terms {
@@ -41,7 +41,7 @@ export function supersedes(state: State): string[] {
 /** Everything of substance in the signed text, for any face to lay out. */
 export function sectionsOf(state: State): Section[] {
   const names = namesOf(state);
-  const parked = state.items.filter((item) => item.status === "parked").map(asParked);
+  const parked = state.items.filter((item) => item.status === "parked").map((item) => asParked(item, names));
   const facts = itemsOf(state, "fact", "noted").map((item) => ({ ...item, title: `Stated by ${names[item.by]}` }));
   const rows = standingAttachments(state).map((file) => [file.name, file.kind, names[file.by], file.sha256]);
   const sections: Section[] = [
@@ -53,11 +53,12 @@ export function sectionsOf(state: State): Section[] {
   return sections.filter((section) => section.items.length > 0 || section.table?.rows.length || section.always);
 }
 
-function asParked(item: Item): Item {
+function asParked(item: Item, names: BySide<string>): Item {
   const reason = item.steps.findLast((step) => step.op === "park" && step.note)?.note;
-  const details: Item["details"] = [
-    [item.kind === "question" ? "The question" : "Last wording, not agreed", item.text],
-  ];
+  const details = SIDES.flatMap((side): Item["details"] => {
+    const text = lastWording(item, side);
+    return text === undefined ? [] : [[`Last wording from ${names[side]}, not agreed`, text]];
+  });
   return { ...item, text: reason ?? "No reason was given.", details };
 }
 

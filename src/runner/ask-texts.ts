@@ -19,11 +19,11 @@ function named(item: Item): string {
 }
 
 export function questionAsk(item: Item, question: string, options: string[]): AskContent {
-  const about = item.kind === "consult" ? "" : ` about ${named(item)}`;
+  const about = item.kind === "consult" ? "" : `, about ${named(item)}`;
   return {
     kind: "question",
     item: item.id,
-    text: `Your agent asks you, in private${about}:\n${forQuote(question)}`,
+    text: `A private question from your agent${about}:\n${forQuote(question)}`,
     options: options.map((label, index) => ({ key: String(index + 1), label: forLine(label) })),
     payload: question,
   };
