@@ -155,7 +155,7 @@ test("a proxy is used, with its login, but not for loopback or for NO_PROXY; its
     vi.stubEnv("NO_PROXY", except);
   };
   use(proxy.url.replace("//", "//me:pass@"));
-  await call("ws://relay.test:8787");
+  const { heard } = await call("ws://relay.test:8787");
   await call(relay.url);
   // This spelling of loopback is not one that dial knows, so only NO_PROXY keeps it from the proxy.
   const mapped = `[::ffff:7f00:1]:${relay.port}`;
@@ -176,6 +176,8 @@ test("a proxy is used, with its login, but not for loopback or for NO_PROXY; its
     use((await httpProxy(relay.port, status)).url);
     expect(await failure("ws://relay.test")).toMatch(words);
   }
+  await relay.kill();
+  await expect.poll(() => heard).toEqual([expect.any(String)]);
   use("socks5://127.0.0.1:1");
   expect(await failure("ws://relay.test")).toMatch(/^stop: .*only an http:\/\/ or https:\/\/ proxy/);
 });

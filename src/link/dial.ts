@@ -1,5 +1,4 @@
 // One WebSocket to a relay. The relay is not trusted: what it sends is bounded and parsed before anyone sees it.
-import type { Agent } from "node:http";
 import WebSocket from "ws";
 import * as z from "zod";
 import { BadInput, Failure, messageOf } from "../errors.ts";
@@ -26,6 +25,7 @@ import {
   Unreachable,
   unreachable,
 } from "./dial-errors.ts";
+import { proxyFor } from "./proxy.ts";
 
 export { Unreachable };
 
@@ -156,22 +156,6 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
   });
   ws.on("close", () => drop(unreachable(relay, "it closed the connection"), "the connection to the relay closed"));
   return promise;
-}
-
-async function proxyFor(target: URL, signal: AbortSignal): Promise<Agent | undefined> {
-  const loopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(target.hostname);
-  if (loopback || !Object.keys(process.env).some((name) => /_proxy$/i.test(name))) return undefined;
-  const { getProxyForUrl } = await import("proxy-from-env");
-  const proxy = getProxyForUrl(target.href.replace(/^ws/, "http"));
-  if (!proxy) return undefined;
-  if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? "")) {
-    const variable = target.protocol === "wss:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-    throw new Failure(
-      `seshi can use only an http:// or https:// proxy. Set ${variable} to one, or add ${target.hostname} to NO_PROXY.`,
-    );
-  }
-  const { HttpsProxyAgent } = await import("https-proxy-agent");
-  return new HttpsProxyAgent(proxy, { signal });
 }
 
 function readControl(bytes: Buffer): RelayControl | null {
