@@ -1,7 +1,10 @@
 // What only a shared store has to get right.
+import { connect, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { freePort } from "./support/ports.ts";
 import { NO_POSTGRES, startPostgres } from "./support/postgres.ts";
+import { listening } from "./support/reach.ts";
 import { enter, fill, knock, launchRelay, nameplate, roomKey, serve } from "./support/relay.ts";
 
 let cluster: Awaited<ReturnType<typeof startPostgres>>;
@@ -26,6 +29,33 @@ test("nodes that start together on an empty database all come up, and make one r
     expect(answers.flat().sort()).toEqual([...Array(5).fill("entry 0 e0"), "stored 0"]);
   }
   await expect.poll(() => all[0].metric("rooms")).toBe(10);
+});
+
+test("news of a later entry can overtake a commit's own answer, and the append is still answered in its place", async () => {
+  const [two] = await nodes(1);
+  const database = new URL(two.store);
+  const { port } = database;
+  let release = null;
+  const slowLink = createServer((node) => {
+    const server = connect(port, "127.0.0.1").on("error", () => {});
+    node.on("close", () => server.destroy()).pipe(server);
+    server.on("data", async (bytes) => {
+      if (bytes.includes("COMMIT")) await release?.promise;
+      node.write(bytes);
+    });
+  });
+  database.port = await listening(slowLink);
+  const one = await serve({ store: database.href });
+  const room = roomKey();
+  const [starter, joiner] = [await enter(one, room, 0), await enter(two, room, 1)];
+  release = Promise.withResolvers();
+  starter.append(0);
+  await joiner.until("entry");
+  joiner.append(1);
+  await joiner.until("stored");
+  await sleep(200);
+  release.resolve();
+  expect(await starter.hear(2)).toEqual(["stored 0", "entry 1 e1"]);
 });
 
 test("a frozen node's seats go offline, and when it wakes it sends its clients to reconnect", async () => {

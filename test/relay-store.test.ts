@@ -170,9 +170,12 @@ describe.for(["SQLite", "PostgreSQL", "two PostgreSQL nodes"])("on %s", (kind) =
 
     // A new room under the same key is nothing to the old one's connections.
     const again = await knock(two, room, 1);
-    for (const position of [0, 1, 2, 3]) again.append(position, "new");
-    expect(await again.hear(6)).toEqual(["opened 0", "peer offline null", ...[0, 1, 2, 3].map((at) => `stored ${at}`)]);
-    starter.append(4);
+    expect(await again.hear(2)).toEqual(["opened 0", "peer offline null"]);
+    for (let position = 0; position < 20; position++) {
+      again.append(position, "new");
+      await again.until("stored");
+    }
+    starter.append(20);
     expect(await starter.hear()).toEqual(["refused unknown"]);
     expect(await (await enter(one, room, 0)).hear()).toEqual(["entry 0 new"]);
   });
@@ -181,13 +184,13 @@ describe.for(["SQLite", "PostgreSQL", "two PostgreSQL nodes"])("on %s", (kind) =
     const [one, two] = await relays(context);
     const room = roomKey();
     const claimer = await nameplate(one, 4242, true);
-    await fill(claimer, 1);
     const writer = await enter(one, room, 0);
     writer.append(0);
     writer.send({ type: "here" });
     writer.send({ type: "done" });
     for (let position = 1; position < 9000; position++) writer.append(position);
     while ((await writer.until("stored")).position < 4500);
+    await fill(claimer, 1);
     await Promise.all([one.kill(), two.kill()]);
     await expect.poll(() => writer.inbox.at(-1)?.type).toBe("closed");
     const acknowledged = (writer.inbox.at(-2)?.position ?? 4500) + 1;
@@ -201,6 +204,25 @@ describe.for(["SQLite", "PostgreSQL", "two PostgreSQL nodes"])("on %s", (kind) =
     expect(peer.includes("online") ? await reader.hear() : [peer]).toEqual(["peer offline 1 done"]);
     expect(await back.metric("stored_bytes")).toBe(Array.from({ length }, (_, at) => `e${at}`).join("").length + 2);
     expect((await (await nameplate(back, 4242, false)).hear(3)).at(-1)).toBe("entry 0 e0");
+  });
+
+  test("a room goes on from where it was, over one kill after another", async (context) => {
+    const room = roomKey();
+    let store: string;
+    for (const length of [0, 1, 2, 3]) {
+      const [one, two] = await relays(context, { store });
+      const client = await knock(one, room, 0);
+      client.append(length);
+      const entries = Array.from({ length }, (_, at) => `entry ${at} e${at}`);
+      expect(await client.hear(length + 3)).toEqual([
+        `opened ${length}`,
+        "peer offline null",
+        ...entries,
+        `stored ${length}`,
+      ]);
+      await Promise.all([one.kill(), two.kill()]);
+      store = one.store;
+    }
   });
 
   test.for([
