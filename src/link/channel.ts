@@ -22,6 +22,10 @@ export class Refused extends Failure {
   }
 }
 
+export function isLimit(reason: unknown): boolean {
+  return reason instanceof Refused && reason.code === "limit";
+}
+
 /** Any of these may throw, which ends the channel with that error. */
 export interface Tenant {
   opening(hello: Hello): ClientControl;
@@ -78,13 +82,16 @@ export class Channel {
   }
 
   async #keepUp(url: string, signal: AbortSignal): Promise<void> {
+    let limited = 0;
     while (!signal.aborted) {
       const reason = await this.#connectOnce(url, signal).catch((error: unknown) => error);
       if (signal.aborted) return;
       const passing = reason instanceof Refused && ["limit", "unavailable", "token"].includes(reason.code);
       if (!(reason instanceof Unreachable || passing)) throw reason;
       this.#tenant.down(reason);
-      const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 1.5 ** this.#retries++);
+      // A limit on appends lets every open succeed, so it needs a backoff of its own.
+      limited = isLimit(reason) ? limited + 1 : 0;
+      const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 1.5 ** Math.max(this.#retries++, 2 * limited));
       await sleep(wait * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
     }
   }

@@ -4,7 +4,7 @@ import { Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Peer, update } from "../home/conversations.ts";
 import { announce, notice } from "../home/news.ts";
-import { relayToken } from "../link/channel.ts";
+import { isLimit, relayToken } from "../link/channel.ts";
 import type { Address } from "../link/room.ts";
 import { type Here, linkOf } from "./here.ts";
 import type { Hosted } from "./hosting.ts";
@@ -16,6 +16,7 @@ export class Route {
   readonly hosted: Hosted | null;
   readonly #here: Here;
   #everReached: boolean;
+  #toldLimit = false;
   #outage: { timer: NodeJS.Timeout; told: boolean } | null = null;
 
   constructor(here: Here, hosted: Hosted | null) {
@@ -59,6 +60,11 @@ export class Route {
       throw new Failure(
         `${reason.message} Nothing was sent. Check the address and that the relay is running, then try again.`,
       );
+    }
+    // The relay may well answer again before an outage would be told, only to refuse the same append.
+    if (isLimit(reason) && !this.#toldLimit) {
+      this.#toldLimit = true;
+      notice(home, id, "limit", `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`);
     }
     const tell = (): void => {
       if (this.#outage) this.#outage.told = true;
