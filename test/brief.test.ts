@@ -51,6 +51,8 @@ test.each([
   `${OPEN}\n1. **Private**: ${SECRET}`,
   `${OPEN}\n${SECRET} (private)`,
   `${OPEN}\n## Private: ${SECRET}`,
+  `${OPEN}\n| Private | ${SECRET} |`,
+  `${OPEN}\n"private": "${SECRET}"`,
 ])("a label in a line: %j", (text) => {
   const brief = readBrief({ text });
   expect(brief.open).toBe(OPEN);

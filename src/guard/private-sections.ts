@@ -19,11 +19,12 @@ const MARKING = new RegExp(
 );
 const ANY_WORD = new RegExp(WORD, "i");
 const LABEL_ALONE = new RegExp(`^${LABEL}$`, "i");
-/** `Private: …`, `**Private** …`, `[private] …`, `<private>`, and at the start of a sentence `Private - …`. */
+/** `Private: …`, `**Private** …`, `[private] …`, `<private>`, a JSON key, a table cell, and at the start of a sentence `Private - …`. */
 const LABEL_IN_LINE = new RegExp(
   [
     `[*_(]{0,3}${EDGE}${LABEL}[*_]{0,3}\\s{0,3}[:：](?!:)[*_]{0,3}`,
     `(?:\\*\\*|__|[[(<【])${LABEL}[.!]?(?:\\*\\*|__|[\\])>】]):?`,
+    `"${LABEL}":(?!\\s{0,3}(?:true|false))|\\|[ *]{0,9}${LABEL}[ *]{0,9}\\|`,
     `(?<=^[^${LATIN}]{0,12}|[.!?;] {1,3})${LABEL}(?:\\s{1,3}[-=>]{1,2}\\s|\\s{0,3}[–—]|[,;.!]\\s|\\t)`,
   ].join("|"),
   "i",
