@@ -9,8 +9,9 @@ import * as begin from "../person/begin.ts";
 import { choose, ENDED, type Fit, LIVE } from "../person/choose.ts";
 import { Follower } from "../person/follow.ts";
 import type { Tell, Wishes } from "../person/wishes.ts";
-import { contactInvite, type Result, run } from "../runner/runner.ts";
-import { desktopFace, jsonFace, plainFace } from "./face.ts";
+import { contactInvite } from "../runner/route.ts";
+import { type Result, run } from "../runner/runner.ts";
+import { desktopFace, jsonFace, notify, plainFace } from "./face.ts";
 import { dim, hasTerminal, print, printJson } from "./output.ts";
 import { askLine, confirm } from "./question.ts";
 import { onStop, type Stop } from "./stop.ts";
@@ -78,11 +79,11 @@ export async function amend(id: string, words: string[], flags: Flags): Promise<
 export async function resume(id: string | undefined, flags: Flags): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
   const stopped = (listing: Listing): boolean => listing.summary.outcome === null && !isRunning(home, listing);
-  const undelivered = ({ id: each, summary }: Listing): boolean =>
+  const unacknowledged = ({ id: each, summary }: Listing): boolean =>
     summary.outcome !== "abandoned" && !getConversation(home, each).link.delivered;
   const fit: Fit = {
     noun: "conversation to resume",
-    tests: [stopped, ...LIVE.tests, ({ summary }) => summary.unconfirmed, undelivered, ...ENDED.tests],
+    tests: [stopped, ...LIVE.tests, ({ summary }) => summary.undelivered, unacknowledged, ...ENDED.tests],
   };
   const conversation = getConversation(home, choose(home, id, fit).id);
   const { link } = conversation;
@@ -102,6 +103,8 @@ async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh:
   const tell = teller(flags);
   // A person who comes back needs the story so far. A script has had it already.
   const follower = new Follower(home, id, { events: !flags.json && !flags.detach && !flags.background, news: fresh });
+  // The ending to show is the one that this run arrives at.
+  if (follower.conversation.summary.unconfirmed) follower.catchUp();
   try {
     if (flags.detach) {
       await showing(follower, flags.json ? jsonFace() : await plainFace(follower), () => detach(home, id, signal));
@@ -119,6 +122,7 @@ async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh:
     if (ended === "abandoned") tell("abandoned", "It was ended before it began, so there is no record.");
     if (!ended) tell("stopped", `Stopped, and nothing is lost. To carry on: seshi resume ${shortId(id)}`);
   } catch (error) {
+    if (flags.background) notify(`Conversation ${shortId(id)} has stopped. seshi resume ${shortId(id)} says why.`);
     if (fresh) begin.dropIfNeverReached(home, id);
     throw error;
   }

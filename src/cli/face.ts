@@ -49,7 +49,7 @@ export function desktopFace({ id }: Follower): Face {
   });
 }
 
-function notify(text: string): void {
+export function notify(text: string): void {
   const script = ["on run argv", 'display notification (item 1 of argv) with title "seshi"', "end run"];
   const [program, args] =
     process.platform === "darwin"

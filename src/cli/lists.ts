@@ -5,6 +5,9 @@ import { ASK_WORDS, inbox, PHASE_WORDS, type Standing } from "../person/status.t
 import { askJson } from "./json.ts";
 import { bold, brief, count, dim, paint, print, printJson } from "./output.ts";
 
+/** The other side may never come back for an ending, so the reminder stops after a week. */
+const REMIND_MS = 7 * 24 * 60 * 60 * 1000;
+
 export function standingJson({ id, side, summary, phase, running, activity, updated }: Standing): object {
   const { topic, peer, mode, moves, floor, outcome } = summary;
   const peerOnline = running && activity.peerOnline;
@@ -53,7 +56,9 @@ export function convos({ json }: { json?: boolean }): void {
 
 export async function whatNeedsMe({ json }: { json?: boolean }): Promise<void> {
   const all = inbox(new Home());
-  const live = all.filter(({ summary }) => summary.outcome === null || summary.unconfirmed);
+  const live = all.filter(
+    ({ summary, updated }) => summary.outcome === null || (summary.undelivered && Date.now() - updated < REMIND_MS),
+  );
   if (json) {
     for (const standing of live) {
       printJson(standingJson(standing));
@@ -85,7 +90,7 @@ export async function whatNeedsMe({ json }: { json?: boolean }): Promise<void> {
     if (!running)
       print(
         dim(
-          `  ${summary.unconfirmed ? "Its ending is not delivered yet" : "It is not running"}: seshi resume ${short}`,
+          `  ${summary.undelivered ? "The other side may not have its ending yet" : "It is not running"}: seshi resume ${short}`,
         ),
       );
   });

@@ -41,6 +41,8 @@ const link = z.object({
   token: z.string(),
   /** Null until the relay inside this side's runner has a port. */
   relay: z.string().nullable(),
+  /** The relay's address came from the other side, so this person's relay token is not for it. */
+  invited: z.boolean().optional(),
   hosting: z.object({ host: z.string(), port: z.int(), tunnel: z.boolean(), token: z.string() }).optional(),
   /** The starter's handshake, while it lasts. */
   attempt: z
@@ -77,6 +79,8 @@ const summary = z.object({
   /** `abandoned` never became a conversation, so it has no record. */
   outcome: z.enum(["signed", "no-deal", "unfinished", "abandoned"]).nullable().default(null),
   unconfirmed: z.boolean().default(false),
+  /** The other side may lack the ending, and can get it only while this side runs. */
+  undelivered: z.boolean().default(false),
 });
 export type Summary = z.infer<typeof summary>;
 
@@ -191,9 +195,13 @@ export function update<Part extends keyof typeof PARTS>(
 }
 
 export function deleteConversation(home: Home, id: string): void {
+  const remove = (folder: string): void =>
+    home.guarded(() => rmSync(join(home.folder, folder, id), { recursive: true, force: true }));
+  // The record goes first: a crash must not leave a file that no conversation names.
+  remove("conversations");
   home.write(id, () => home.run("DELETE FROM conversations WHERE id = ?", id));
-  for (const folder of ["conversations", "locks", "wake"])
-    rmSync(join(home.folder, folder, id), { recursive: true, force: true });
+  remove("locks");
+  remove("wake");
 }
 
 export const RECORD_NAME = "DECISION.md";

@@ -77,7 +77,7 @@ export function openDatabase(folder: string): DatabaseSync {
   // The switch to WAL ignores the busy timeout, so a first open among many may have to try again.
   for (let tries = 0; ; tries++) {
     try {
-      database.exec("PRAGMA secure_delete = ON");
+      database.exec("PRAGMA secure_delete = ON; PRAGMA fullfsync = ON");
       if (versionOf(database, folder) < MIGRATIONS.length) migrate(database, folder);
       return database;
     } catch (error) {

@@ -29,6 +29,10 @@ export function catchUp(home: Home, id: string, log: Log): Log {
   return log;
 }
 
+export function hasEvents(home: Home, id: string): boolean {
+  return home.all("SELECT 1 FROM events WHERE conversation = ? LIMIT 1", id).length > 0;
+}
+
 export function storeEvent(home: Home, id: string, entry: Entry): void {
   home.run("INSERT INTO events VALUES (?, ?, ?)", id, entry.position, entry.text);
   home.run("DELETE FROM outbox WHERE id = ? AND conversation = ?", entry.id, id);

@@ -79,7 +79,11 @@ export class Home {
   }
 
   wake(subject: string): void {
-    writeFileSync(join(this.subfolder("wake"), subject), String(process.pid));
+    try {
+      writeFileSync(join(this.subfolder("wake"), subject), String(process.pid));
+    } catch {
+      // The write itself is committed. To report a full disk now would have the person send it twice.
+    }
     queueMicrotask(() => {
       for (const listener of this.#listeners) listener(subject);
     });
@@ -98,8 +102,9 @@ export class Home {
     };
   }
 
-  /** Deleted rows stay readable in the write-ahead log until it is truncated. */
+  /** Deleted rows stay readable in the gaps of pages that once held them, and in the write-ahead log. */
   scrub(): void {
+    this.guarded(() => this.#database.exec("VACUUM"));
     if (this.all("PRAGMA wal_checkpoint(TRUNCATE)")[0]?.busy !== 0) {
       throw new Failure(
         "It is deleted, but another seshi kept the database busy, so traces remain in its journal. They go when every seshi has exited.",

@@ -8,6 +8,7 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 8000;
 const ANSWER_WITHIN_MS = 5000;
 const SLOWEST_BYTES_PER_MS = 20;
+const PASSING: RefusalCode[] = ["limit", "unavailable", "token"];
 
 export type Hello = Extract<RelayControl, { type: "hello" }>;
 export type Presence = Omit<Extract<RelayControl, { type: "peer" }>, "type">;
@@ -45,6 +46,10 @@ export class Channel {
   #drop: (reason: unknown) => void = () => {};
   #deadline: NodeJS.Timeout | undefined;
   #retries = 0;
+  #timeouts = 0;
+  #everOpened = false;
+  /** The last append got no answer, so being back in step does not show that the trouble is over. */
+  #unanswered = false;
 
   constructor(url: string, tenant: Tenant, signal: AbortSignal) {
     this.#tenant = tenant;
@@ -58,13 +63,14 @@ export class Channel {
   /** An append that gets no answer in time starts the connection again, which finds out what became of it. */
   append(kind: FrameKind, position: number, blob: Uint8Array): void {
     this.#connection?.sendFrame(kind, position, blob);
+    this.#unanswered = true;
     this.#expectAnswer(blob.length);
   }
 
   /** The relay has answered all that was asked of it, so the next retry is a quick one again. */
   settled(): void {
     clearTimeout(this.#deadline);
-    this.#retries = 0;
+    if (!this.#unanswered) this.#retries = this.#timeouts = 0;
   }
 
   reconnect(reason: string): void {
@@ -77,21 +83,21 @@ export class Channel {
 
   #expectAnswer(bytes: number): void {
     clearTimeout(this.#deadline);
-    const within = ANSWER_WITHIN_MS * 2 ** Math.min(this.#retries, 7) + bytes / SLOWEST_BYTES_PER_MS;
-    this.#deadline = setTimeout(() => this.reconnect("The relay stopped answering."), within);
+    const within = ANSWER_WITHIN_MS * 2 ** Math.min(this.#timeouts, 7) + bytes / SLOWEST_BYTES_PER_MS;
+    this.#deadline = setTimeout(() => {
+      this.#timeouts++;
+      this.reconnect("The relay stopped answering.");
+    }, within);
   }
 
   async #keepUp(url: string, signal: AbortSignal): Promise<void> {
-    let limited = 0;
     while (!signal.aborted) {
       const reason = await this.#connectOnce(url, signal).catch((error: unknown) => error);
       if (signal.aborted) return;
-      const passing = reason instanceof Refused && ["limit", "unavailable", "token"].includes(reason.code);
+      const passing = reason instanceof Refused && PASSING.includes(reason.code);
       if (!(reason instanceof Unreachable || passing)) throw reason;
       this.#tenant.down(reason);
-      // A limit on appends lets every open succeed, so it needs a backoff of its own.
-      limited = isLimit(reason) ? limited + 1 : 0;
-      const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 1.5 ** Math.max(this.#retries++, 2 * limited));
+      const wait = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 1.5 ** this.#retries++);
       await sleep(wait * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {});
     }
   }
@@ -116,10 +122,17 @@ export class Channel {
       };
     const handlers = {
       control: guarded((message: RelayControl) => this.#control(message)),
-      frame: guarded((frame: Frame) => this.#tenant.frame(frame)),
-      closed: (reason: string): void => drop(new Unreachable(reason)),
+      frame: guarded((frame: Frame) => {
+        if (frame.kind !== "entry") this.#unanswered = false;
+        this.#tenant.frame(frame);
+      }),
+      closed: (reason: string): void => drop(new Unreachable(`The relay is out of reach: ${reason}.`)),
     };
-    const connection = await dial(url, handlers, signal);
+    const connection = await dial(url, handlers, signal).catch((error: unknown) => {
+      // Whatever answers in place of a relay that was there before, such as a hotel's login page, will pass.
+      throw this.#everOpened && error instanceof Failure ? new Unreachable(error.message) : error;
+    });
+    this.#everOpened = true;
     this.#connection = connection;
     this.#drop = drop;
     signal.addEventListener("abort", drop);
@@ -139,9 +152,4 @@ export class Channel {
     if (message.type === "opened") this.#tenant.opened(message.length);
     if (message.type === "peer") this.#tenant.peer(message);
   }
-}
-
-/** A relay may admit new rooms only with a token. Whoever joins one needs none. */
-export function relayToken(): string | undefined {
-  return process.env.SESHI_RELAY_TOKEN || undefined;
 }

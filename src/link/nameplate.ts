@@ -2,15 +2,17 @@
 import type { Failure } from "../errors.ts";
 import { WIRE_VERSION } from "../relay/wire.ts";
 import { Channel, type Hello, type Presence } from "./channel.ts";
-import { checkPassing } from "./room.ts";
+
+/** The entry to add next, or else to wait, start again, stop, or stop and mark the invite as withdrawn. */
+export type Next = Buffer | "wait" | "again" | "done" | "withdraw";
 
 export interface Handshaker {
   url: string;
   claim: boolean;
   token: string | undefined;
   nameplate(hello: Hello): string;
-  /** Given all that the relay holds: the entry to add next, or that it must wait, start again, or is done. */
-  next(entries: Buffer[], peer: Presence | null): Buffer | "wait" | "again" | "done";
+  /** Given all that the relay holds. */
+  next(entries: Buffer[], peer: Presence | null): Next;
   down(reason: Failure): void;
 }
 
@@ -25,7 +27,8 @@ export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
     if (sending || entries.length < held) return;
     channel.settled();
     const next = side.next(entries, presence);
-    if (next === "done") channel.close();
+    if (next === "withdraw") channel.send({ type: "done" });
+    if (next === "done" || next === "withdraw") channel.close();
     else if (next === "again") channel.reconnect("The nameplate was taken.");
     else if (next !== "wait") {
       sending = next;
@@ -58,10 +61,7 @@ export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
         presence = now;
         advance();
       },
-      down(reason) {
-        checkPassing(0, reason);
-        side.down(reason);
-      },
+      down: side.down,
     },
     signal,
   );

@@ -2,7 +2,7 @@
 import type { RoomKeys } from "../crypto/room.ts";
 import { Failure } from "../errors.ts";
 import { type ClientControl, type Frame, proofMessage, type Seat, WIRE_VERSION } from "../relay/wire.ts";
-import { Channel, type Hello, type Presence, Refused } from "./channel.ts";
+import { Channel, type Hello, type Presence } from "./channel.ts";
 
 const GAPS_BEFORE_HALT = 3;
 
@@ -43,11 +43,6 @@ export function roomOpening({ keys, seat, token }: Address, hello: Hello, have: 
   return { type: "room", version: WIRE_VERSION, key: keys.key, proof, seat, have, token };
 }
 
-/** The joiner waits out a token refusal, since the starter may not have made the room yet. The starter cannot. */
-export function checkPassing(seat: Seat, reason: Failure): void {
-  if (seat === 0 && reason instanceof Refused && reason.code === "token") throw reason;
-}
-
 export class Room {
   readonly ended: Promise<void>;
   peer: Presence = { online: false, done: false, reached: null };
@@ -62,7 +57,8 @@ export class Room {
   #held = 0;
   #phase: "down" | "syncing" | "here" = "down";
   #sending: { position: number; text: string } | null = null;
-  #gaps = 0;
+  /** The entry that the relay last skipped, and how many times running. */
+  #gap = { at: -1, times: 0 };
   #saidDone = false;
   /** The relay's whole history, while it is being fetched so that both sides of a fork can be kept. */
   #forked: string[] | null = null;
@@ -82,7 +78,6 @@ export class Room {
           this.#advance();
         },
         down: (reason) => {
-          checkPassing(address.seat, reason);
           this.#goDown();
           watcher.down(reason);
         },
@@ -121,6 +116,7 @@ export class Room {
     this.#phase = "down";
     this.#sending = null;
     this.#saidDone = false;
+    this.full = false;
     this.peer = { online: false, done: false, reached: null };
   }
 
@@ -162,7 +158,8 @@ export class Room {
   #receive(position: number, text: string): void {
     if (position > this.#next) {
       // A lost acknowledgement looks like this too, and starting again mends that.
-      if (++this.#gaps < GAPS_BEFORE_HALT) {
+      this.#gap = { at: this.#next, times: this.#gap.at === this.#next ? this.#gap.times + 1 : 1 };
+      if (this.#gap.times < GAPS_BEFORE_HALT) {
         this.#restart("The relay skipped an entry.");
         return;
       }
@@ -173,10 +170,8 @@ export class Room {
     if (position < this.#next) return;
     const mine = this.#copy.textAt(position);
     if (this.#forked) this.#forked.push(text);
-    else if (mine === undefined) {
-      this.#gaps = 0;
-      this.#copy.take(text);
-    } else if (mine !== text) {
+    else if (mine === undefined) this.#copy.take(text);
+    else if (mine !== text) {
       this.#forked = [];
       this.#restart("The relay holds another history.");
       return;

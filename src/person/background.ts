@@ -27,7 +27,7 @@ export async function detach(home: Home, id: string, signal: AbortSignal): Promi
     const { activity, summary } = getConversation(home, id);
     if (activity.pid !== child.pid) return false;
     if (owesInvite) return newsAfter(home, id, heard).some(({ item }) => item.type === "invite");
-    return (activity.connected && summary.mode !== "") || openAsks(home, id).length > 0;
+    return activity.connected && (summary.mode !== "" || openAsks(home, id).length > 0);
   };
   const patience = link.reached && !owesInvite ? PATIENCE_MS : PATIENCE_MS * 20;
   const up = await until(home, id, isUp, AbortSignal.any([signal, exited.signal, AbortSignal.timeout(patience)]));

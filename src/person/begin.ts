@@ -1,7 +1,7 @@
 // The four ways into a conversation. Each checks, writes to the home, and returns the id for a runner to take up.
 import { newSecret } from "../crypto/identity.ts";
 import { conversationId, newToken } from "../crypto/room.ts";
-import { BadInput } from "../errors.ts";
+import { BadInput, Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Contact, contactWithKey, findContact, listContacts, pairSecretsOf } from "../home/contacts.ts";
 import {
@@ -17,7 +17,7 @@ import {
   shortId,
   update,
 } from "../home/conversations.ts";
-import { loadLog } from "../home/events.ts";
+import { hasEvents, loadLog } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
 import { configuredRelay, identityOf } from "../home/settings.ts";
@@ -28,9 +28,10 @@ import { DEFAULT_BUDGET, LIMITS } from "../protocol/limits.ts";
 import { findMode, MODES } from "../protocol/modes/index.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { parseListen } from "../relay/listen.ts";
-import { announcePeer, pairAsJoiner, peerFrom } from "../runner/pairing.ts";
+import { pairAsJoiner, peerFrom } from "../runner/pairing.ts";
 import { AlreadyRunning } from "../runner/runner.ts";
 import { attach } from "./input.ts";
+import { lineageOf } from "./lineage.ts";
 import { type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
 
 type Reach = Pick<Link, "relay" | "hosting">;
@@ -113,6 +114,11 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
     );
   if (!old)
     throw new BadInput(`Conversation ${shortId(oldId)} never began, so it has nothing to amend. Use seshi start.`);
+  const { replacedBy } = summary.outcome === "signed" ? lineageOf(home, old) : { replacedBy: undefined };
+  if (replacedBy)
+    throw new BadInput(
+      `The terms of ${shortId(oldId)} have been replaced since. Amend the ones that replaced them: seshi amend ${shortId(replacedBy)}`,
+    );
   const them = old.parties[other(side)];
   const contact = contactWithKey(home, them.key);
   if (!contact)
@@ -130,9 +136,9 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
   const { hosting } = link;
   const sameAsBefore = hosting
     ? ownRelay(hosting.host, 0, hosting.tunnel)
-    : side === "starter"
-      ? { relay: link.relay }
-      : null;
+    : link.invited
+      ? null
+      : { relay: link.relay };
   const reach = wishedReach(wishes) ?? usualReach(home) ?? sameAsBefore ?? ownRelay("0.0.0.0", 0, false);
   const prepared = await prepare(home, wishes, tell, { opening, agent, model, cwd }, contact.tier);
   const peer = asPeer(contact, pairSecretsOf(home, contact.key)[0]);
@@ -141,7 +147,7 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
 
 export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell): Promise<string> {
   const conversation = getConversation(home, id);
-  const { link, summary } = conversation;
+  const { link, summary, side } = conversation;
   if (isRunning(home, conversation)) throw new AlreadyRunning(id);
   if (summary.outcome === "abandoned")
     throw new BadInput(`Conversation ${shortId(id)} never began. Use seshi start or seshi join.`);
@@ -153,8 +159,11 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
     attach(home, id, attachments, wishes.channel);
   }
   // Hosting keeps the old address until it has a new one, so that it can tell that it has moved.
-  if (reach) update(home, id, "link", { hosting: reach.hosting, relay: reach.relay ?? link.relay });
-  if (wishes.invite && link.peer) update(home, id, "link", { inviteWanted: true });
+  if (reach) update(home, id, "link", { hosting: reach.hosting, relay: reach.relay ?? link.relay, invited: false });
+  const moves = reach && (reach.relay !== link.relay || link.hosting);
+  const awaitsContact =
+    side === "starter" && !link.peer?.safetyWords && !summary.outcome && !loadLog(home, id).state?.sides.joiner.joined;
+  if (link.peer && (wishes.invite || moves || awaitsContact)) update(home, id, "link", { inviteWanted: true });
   return id;
 }
 
@@ -170,9 +179,10 @@ export async function joinInvite(
     throw new BadInput(
       "The invite has no address after an @, and you have no relay set. Ask for the whole invite, or give --relay URL. Nothing was spent.",
     );
-  const takeUp = (id: string): Promise<string> => {
+  const takeUp = async (id: string): Promise<string> => {
     const { summary, link } = getConversation(home, id);
-    if (summary.outcome)
+    const moved = relay !== link.relay;
+    if (summary.outcome && !(moved && summary.unconfirmed))
       throw new BadInput(
         `This invite has already been used, for conversation ${shortId(id)}, which has ended. Ask for a new one.`,
       );
@@ -182,7 +192,9 @@ export async function joinInvite(
       invite.kind === "code" || isRepeat
         ? { text: undefined, brief: undefined, private: [], attach: [], diff: undefined }
         : {};
-    return resume(home, id, { ...wishes, ...fresh, relay: relay === link.relay ? undefined : relay }, tell);
+    await resume(home, id, { ...wishes, ...fresh, relay: undefined }, tell);
+    if (moved) update(home, id, "link", { relay, hosting: undefined, invited: true });
+    return id;
   };
 
   if (invite.kind === "contact") {
@@ -190,7 +202,11 @@ export async function joinInvite(
     if (conversationExists(home, id)) return takeUp(id);
     const [contact, secret] = senderOf(home, invite);
     const prepared = await prepare(home, wishes, tell, {}, contact.tier);
-    return create(home, "joiner", invite.token, prepared, wishes, { relay, peer: asPeer(contact, secret) });
+    return create(home, "joiner", invite.token, prepared, wishes, {
+      relay,
+      invited: true,
+      peer: asPeer(contact, secret),
+    });
   }
 
   const joinedWith = [invite.nameplate, ...invite.words].join("-");
@@ -217,11 +233,12 @@ export async function joinInvite(
     );
   const peer = peerFrom(home, paired, prepared.setup.yes);
   const id = conversationId(paired.token);
-  return home.write(id, () => {
-    create(home, "joiner", paired.token, prepared, wishes, { relay, peer, joinedWith, reached: true });
-    announcePeer(home, id, peer);
-    return id;
-  });
+  if (conversationExists(home, id))
+    throw new Failure(
+      `This invite leads to conversation ${shortId(id)}, which you already hold from an earlier one. Nothing was changed. If that one never began, run seshi forget ${shortId(id)} and then the same join again.`,
+    );
+  const link = { relay, invited: true, peer, joinedWith, reached: true };
+  return create(home, "joiner", paired.token, prepared, wishes, link);
 }
 
 function senderOf(home: Home, { token, tag }: Extract<Invite, { kind: "contact" }>): [Contact, string] {
@@ -238,6 +255,6 @@ function senderOf(home: Home, { token, tag }: Extract<Invite, { kind: "contact" 
 
 /** A conversation whose first attempt to reach a relay failed holds nothing but what was just typed. */
 export function dropIfNeverReached(home: Home, id: string): void {
-  if (getConversation(home, id).link.reached || loadLog(home, id).length > 0) return;
+  if (getConversation(home, id).link.reached || hasEvents(home, id)) return;
   deleteConversation(home, id);
 }

@@ -11,7 +11,7 @@ import { requestEnd } from "./input.ts";
 export async function end(home: Home, id: string, channel: Channel, signal: AbortSignal): Promise<void> {
   requestEnd(home, id, channel);
   try {
-    if (!isRunning(home, getConversation(home, id))) await run(home, id, { signal, ending: true });
+    if (!isRunning(home, getConversation(home, id))) await run(home, id, { signal });
   } catch (error) {
     if (!(error instanceof AlreadyRunning)) throw error;
   }

@@ -99,8 +99,10 @@ export class Follower {
 
   #ended(): Update[] {
     const { outcome, unconfirmed } = this.conversation.summary;
-    if (outcome === null || outcome === "abandoned" || this.#ending === outcome) return [];
-    this.#ending = outcome;
+    // An unconfirmed record is written afresh by each try at delivering it.
+    const ending = `${outcome} ${unconfirmed && this.conversation.updated}`;
+    if (outcome === null || outcome === "abandoned" || this.#ending === ending) return [];
+    this.#ending = ending;
     return [{ type: "ended", outcome, file: recordFile(this.home, this.id), unconfirmed }];
   }
 }

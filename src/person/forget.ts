@@ -31,7 +31,10 @@ export function forgetContact(home: Home, contact: Contact): string[] {
   }
   home.write(EVERYTHING, () => {
     deleteContact(home, contact.key);
-    for (const { id } of shared) update(home, id, "link", { peer: undefined, attempt: undefined, delivered: true });
+    for (const { id } of shared) {
+      update(home, id, "link", { peer: undefined, attempt: undefined, delivered: true });
+      update(home, id, "summary", { undelivered: false });
+    }
   });
   home.scrub();
   return shared.map(({ id }) => id);

@@ -10,7 +10,7 @@ import { notice } from "../home/news.ts";
 import type { Entry } from "../protocol/log.ts";
 import { recordOf } from "../protocol/record.ts";
 import { type Outcome, outcomeOf } from "../protocol/state.ts";
-import type { Here } from "./here.ts";
+import { type Here, linkOf } from "./here.ts";
 
 function save({ home, id }: Here, name: string, text: string): string {
   const file = join(home.subfolder("conversations", id), name);
@@ -48,9 +48,21 @@ export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: 
       if (body.type === "said") notice(home, id, "late", `It ended before this was sent: ${forLine(body.text)}`);
       discard(home, id, unsent.id);
     }
-    closeUp(here, { outcome: outcomeOf(ending), unconfirmed });
+    closeUp(here, {
+      outcome: outcomeOf(ending),
+      unconfirmed,
+      undelivered: unconfirmed || Boolean(linkOf(here).hosting),
+    });
   });
   return outcomeOf(ending);
+}
+
+/** The ending is with a relay that stays up, or with the other side itself. */
+export function markHandedOver({ home, id }: Here, peerHasIt: boolean): void {
+  home.write(id, () => {
+    update(home, id, "summary", { undelivered: false });
+    if (peerHasIt) update(home, id, "link", { delivered: true });
+  });
 }
 
 export function keepFork(here: Here, mine: readonly Entry[], theirs: string[]): Failure {
@@ -60,6 +72,6 @@ export function keepFork(here: Here, mine: readonly Entry[], theirs: string[]): 
   const at = theirs.findIndex((text, position) => text !== mine[position]?.text) + 1;
   const id = shortId(here.id);
   return new Failure(
-    `The conversation has forked: from event ${at}, the relay holds another history than this side does. seshi stopped and kept both, in ${ours} and ${relays}. To carry on from your copy: seshi end ${id}, then seshi amend ${id}.`,
+    `The conversation has forked: from event ${at}, the relay holds another history than this side does. seshi stopped and kept both, in ${ours} and ${relays}. Tell the other person. To carry on, you both run seshi end ${id}, and then they run seshi amend ${id}.`,
   );
 }

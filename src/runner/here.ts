@@ -15,8 +15,6 @@ export interface Here {
   signal: AbortSignal;
   /** An agent to use in place of the one that the setup names. */
   agent?: (launch: Launch) => Agent;
-  /** Only get an ending to the other side: start no agent, and give up soon. */
-  ending?: boolean;
 }
 
 export function linkOf({ home, id }: Pick<Here, "home" | "id">): Link {

@@ -11,8 +11,6 @@ import { type Here, linkOf } from "./here.ts";
 export interface Hosted {
   /** Where this side reaches it, which may differ from the address in the invite. */
   url: string;
-  /** The other side's old invite no longer leads here. */
-  moved: boolean;
   reach: string;
   close(): Promise<void>;
 }
@@ -41,7 +39,7 @@ function reachOf(host: string): string {
 
 export async function host(here: Here, hosting: NonNullable<Link["hosting"]>): Promise<Hosted> {
   const { home, id, signal } = here;
-  const before = linkOf(here).relay;
+  const { relay: before, peer } = linkOf(here);
   const store = join(home.subfolder("conversations", id), "relay.db");
   const relay = await startRelay({ host: hosting.host, port: hosting.port, token: hosting.token, store }).catch(
     (error: unknown) => {
@@ -60,10 +58,11 @@ export async function host(here: Here, hosting: NonNullable<Link["hosting"]>): P
         notice(home, id, "offline", `${message} Stop this command and run seshi resume for a new tunnel and invite.`);
     });
     const advertised = tunnel?.url ?? urlOf(outside, relay.port);
-    update(home, id, "link", { relay: advertised, hosting: { ...hosting, port: relay.port } });
+    // The other side's old invite no longer leads here.
+    const moved = peer && before !== null && before !== advertised && { inviteWanted: true };
+    update(home, id, "link", { relay: advertised, hosting: { ...hosting, port: relay.port }, ...moved });
     return {
       url: urlOf(local, relay.port),
-      moved: before !== null && before !== advertised,
       reach: tunnel
         ? "Anyone on the internet can use this invite, through Cloudflare, while this command runs."
         : reachOf(outside),

@@ -14,8 +14,8 @@ export class Notices {
   readonly #here: Here;
   #name: string;
   #state: State | null;
-  #presence = "";
-  #peerHasBeenOnline = false;
+  #peerOnline = false;
+  #absence: { timer: NodeJS.Timeout; told: boolean } | null = null;
   #quiet: NodeJS.Timeout | undefined;
   /** Standing conditions that have been told, so that each is told once while it lasts. */
   readonly #told = new Set<string>();
@@ -25,26 +25,22 @@ export class Notices {
     this.#name = forLine(peerName);
     this.#state = state;
     this.#startQuietClock();
-    here.signal.addEventListener("abort", () => clearTimeout(this.#quiet));
+    here.signal.addEventListener("abort", () => {
+      clearTimeout(this.#quiet);
+      clearTimeout(this.#absence?.timer);
+    });
   }
 
   step(state: State | null, room: Room, waitsAfterRefill: boolean): void {
     const { home, id, side } = this.#here;
     if (state) this.#name = forLine(namesOf(state)[other(side)]);
     const name = this.#name;
-    const [connected, peerOnline] = [room.connected, room.peer.online];
-    if (this.#presence !== `${connected} ${peerOnline}`) update(home, id, "activity", { connected, peerOnline });
-    this.#presence = `${connected} ${peerOnline}`;
+    const peerOnline = room.peer.online;
+    if (peerOnline !== this.#peerOnline) update(home, id, "activity", { peerOnline });
+    this.#peerOnline = peerOnline;
+    this.#watchPeer(room.connected && !peerOnline && Boolean(state?.sides[other(side)].joined) && !state?.ending);
     if (state?.ending) return;
 
-    if (peerOnline && this.#told.has("away")) notice(home, id, "back", `${name} is online again.`);
-    this.#peerHasBeenOnline ||= peerOnline;
-    if (connected)
-      this.#while(
-        "away",
-        this.#peerHasBeenOnline && !peerOnline,
-        `${name} has gone offline. The conversation waits for them.`,
-      );
     this.#while("paused", state?.sides[other(side)].paused ?? false, `${name}'s agent is paused until they see to it.`);
     this.#while(
       "refilled",
@@ -64,6 +60,21 @@ export class Notices {
       }
       this.#state = state;
       this.#startQuietClock();
+    }
+  }
+
+  /** Both sides drop when a relay restarts, so a short absence is not worth telling. */
+  #watchPeer(away: boolean): void {
+    const { home, id } = this.#here;
+    const tell = (): void => {
+      if (this.#absence) this.#absence.told = true;
+      notice(home, id, "offline", `${this.#name} is offline. The conversation waits for them.`);
+    };
+    if (away) this.#absence ??= { told: false, timer: setTimeout(tell, TIMING.blip) };
+    else if (this.#absence && (this.#peerOnline || !this.#absence.told)) {
+      if (this.#absence.told) notice(home, id, "online", `${this.#name} is online.`);
+      clearTimeout(this.#absence.timer);
+      this.#absence = null;
     }
   }
 

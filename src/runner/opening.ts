@@ -9,10 +9,9 @@ import { other } from "../protocol/sides.ts";
 import type { State } from "../protocol/state.ts";
 import type { Here } from "./here.ts";
 
-/** This side's record of the conversation that is being amended, if it holds one that has ended. */
+/** This side's copy of the conversation that is being amended, if it holds one. */
 function amended({ home }: Here, { amends }: State): State | null {
-  if (!amends || !conversationExists(home, amends.conversation)) return null;
-  return getConversation(home, amends.conversation).summary.outcome ? loadLog(home, amends.conversation).state : null;
+  return amends && conversationExists(home, amends.conversation) ? loadLog(home, amends.conversation).state : null;
 }
 
 export function checkOpening(here: Here, peer: Peer, state: State): void {
@@ -26,21 +25,21 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
   if (!amends || side === "starter") return;
   const oldId = shortId(amends.conversation);
   const old = amended(here, state);
-  if (!old) {
-    notice(
-      home,
-      id,
-      "unchecked",
-      `This amends conversation ${oldId}, whose ending you do not hold, so what it calls agreed cannot be checked. Read every term as new.`,
-    );
-    return;
-  }
-  const amender = other(getConversation(home, amends.conversation).side);
-  if (old.parties[amender].key !== peer.key || canonical(amendmentOf(old, amender)) !== canonical(amends)) {
+  const amender = old && other(getConversation(home, amends.conversation).side);
+  const isTheirs = amender && old.parties[amender].key === peer.key;
+  if (isTheirs && canonical(amendmentOf(old, amender)) === canonical(amends)) return;
+  // A copy with no ending may simply be behind theirs.
+  if (old && (old.ending || !isTheirs)) {
     throw new Failure(
       `This claims to amend conversation ${oldId}, but its terms differ from your record of it, so seshi stopped. Nothing of yours was sent. Compare your records with seshi decision ${oldId}.`,
     );
   }
+  notice(
+    home,
+    id,
+    "unchecked",
+    `This amends conversation ${oldId}, whose ending you do not hold, so what it calls agreed cannot be checked. Read every term as new.`,
+  );
 }
 
 /** An amendment reopens every term, so the musts and the secrets of the earlier brief still hold. */

@@ -9,12 +9,13 @@ import { type Peer, shortId, update } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
 import { announce, notice } from "../home/news.ts";
 import { identityOf, seedOf } from "../home/settings.ts";
-import { Refused } from "../link/channel.ts";
+import { type Presence, Refused } from "../link/channel.ts";
 import { formatInvite, newWords } from "../link/invite.ts";
-import { meet } from "../link/nameplate.ts";
+import { type Handshaker, meet, type Next } from "../link/nameplate.ts";
 import { personName } from "../protocol/fields.ts";
 import { type Here, linkOf } from "./here.ts";
 import type { Route } from "./route.ts";
+import { Abandoned, wantsToEnd } from "./safety-words.ts";
 import { TIMING } from "./timing.ts";
 
 const bytes = (text: string): Buffer => Buffer.from(text, "base64url");
@@ -44,24 +45,25 @@ export function announcePeer(home: Home, id: string, peer: Peer): void {
 }
 
 /** Holds the invite open until someone answers it. Resumes wherever a crash left it. */
-export async function pairAsStarter(here: Here, route: Route): Promise<void> {
+export async function pairAsStarter(here: Here, route: Route): Promise<Peer> {
   const { home, id, setup, identity } = here;
   const link = linkOf(here);
-  const usable = link.attempt && (link.attempt.response || link.attempt.expires > Date.now());
+  const usable = link.attempt && (link.attempt.response || link.attempt.expires > Date.now() || wantsToEnd(here));
   let saved = (usable ? link.attempt : undefined) ?? {
     seed: newSecret().toString("base64url"),
     words: newWords(),
     expires: Date.now() + TIMING.invite,
   };
-  let nameplate = saved.nameplate;
+  let { nameplate } = saved;
+  let { peer } = link;
   let announced = false;
-  const again = `Your brief is kept: seshi resume ${shortId(id)} makes a new invite.`;
+  const expired = "The invite expired before anyone joined.";
   const giveUp = (why: string): never => {
     update(home, id, "link", { attempt: undefined, peer: undefined });
-    throw new Failure(`${why} ${again}`);
+    throw new Failure(`${why} Your brief is kept: seshi resume ${shortId(id)} makes a new invite.`);
   };
 
-  function next([first, response, confirmation]: Buffer[]): Buffer | "wait" | "again" | "done" {
+  function next([first, response, confirmation]: Buffer[]): Next {
     const attempt: Attempt = { seed: bytes(saved.seed), words: saved.words, nameplate: nameplate ?? "" };
     const mine = offer(attempt);
     if (!first) return mine;
@@ -70,15 +72,15 @@ export async function pairAsStarter(here: Here, route: Route): Promise<void> {
       nameplate = undefined;
       return "again";
     }
-    route.reached();
     if (!announced && !saved.response) {
       announced = true;
       saved = { ...saved, nameplate };
-      update(home, id, "link", { attempt: saved });
+      update(home, id, "link", { attempt: saved, reached: true });
       route.announceInvite(
         formatInvite({ kind: "code", nameplate: attempt.nameplate, words: saved.words, relay: linkOf(here).relay }),
       );
     }
+    route.reached();
     if (!response) return saved.response ? bytes(saved.response) : "wait";
     if (saved.response && !response.equals(bytes(saved.response)))
       giveUp("A second person answered this invite, which admits one attempt.");
@@ -87,46 +89,64 @@ export async function pairAsStarter(here: Here, route: Route): Promise<void> {
     if (!saved.response) {
       // The one attempt is on disk before anything answers it, so no crash can grant a second guess.
       saved = { ...saved, response: response.toString("base64url") };
-      const peer = paired ? peerFrom(home, paired, setup.yes) : undefined;
+      peer = paired ? peerFrom(home, paired, setup.yes) : undefined;
       home.write(id, () => {
         update(home, id, "link", { attempt: saved, peer });
         if (peer) update(home, id, "summary", { peer: peer.name });
-        if (peer) announcePeer(home, id, peer);
       });
     }
     if (!confirmation) return message;
     if (!paired) giveUp("Someone tried this invite with the wrong words, so it is spent. Nothing of yours was sent.");
-    update(home, id, "link", { attempt: undefined });
     return "done";
   }
 
-  const expiry = AbortSignal.timeout(Math.max(TIMING.linger, saved.expires - Date.now()));
-  const side = {
+  const side: Handshaker = {
     url: route.url,
     token: route.token,
     claim: true,
-    nameplate({ digits }: { digits: number }): string {
+    nameplate({ digits }) {
       nameplate ??= String(randomInt(10 ** (digits - 1), 10 ** digits));
       return nameplate;
     },
-    next(entries: Buffer[]): ReturnType<typeof next> {
-      if (!saved.response && Date.now() > saved.expires) giveUp("The invite expired before anyone joined.");
-      return next(entries);
-    },
-    down: (reason: Failure): void => route.down(reason),
+    next,
+    down: (reason) => route.down(reason),
   };
-  for (;;) {
-    try {
-      await meet(side, AbortSignal.any([here.signal, expiry]));
-      break;
-    } catch (error) {
-      if (!(error instanceof Refused && error.code === "expired")) throw error;
-      if (saved.nameplate) giveUp("The invite expired before anyone joined.");
-      nameplate = undefined;
+
+  // An unanswered invite stops at once. An answered one has a moment to finish, so that the other side can be told.
+  const stop = new AbortController();
+  const timers = [setTimeout(() => stop.abort(), Math.max(saved.expires - Date.now(), peer ? TIMING.linger : 0))];
+  const look = (): void => {
+    if (!wantsToEnd(here)) return;
+    if (peer) timers.push(setTimeout(() => stop.abort(), TIMING.end));
+    else stop.abort();
+  };
+  const stopListening = home.listen(id, look);
+  try {
+    look();
+    for (;;) {
+      try {
+        await meet(side, AbortSignal.any([here.signal, stop.signal]));
+        break;
+      } catch (error) {
+        if (!(error instanceof Refused && error.code === "expired")) throw error;
+        if (saved.nameplate) giveUp(expired);
+        nameplate = undefined;
+      }
     }
+  } finally {
+    stopListening();
+    timers.forEach(clearTimeout);
   }
   here.signal.throwIfAborted();
-  if (linkOf(here).attempt) giveUp("The invite expired before anyone joined.");
+  if (peer && !stop.signal.aborted) {
+    update(home, id, "link", { attempt: undefined });
+    return peer;
+  }
+  // Whoever joins later is told so, and does not wait for ever.
+  const withdrawal: Handshaker = { ...side, next: () => "withdraw", down: () => {} };
+  if (saved.nameplate) await meet(withdrawal, AbortSignal.timeout(TIMING.end)).catch(() => {});
+  if (wantsToEnd(here)) throw new Abandoned("");
+  return giveUp(expired);
 }
 
 export interface Code {
@@ -150,8 +170,9 @@ export async function pairAsJoiner(
   let slow: NodeJS.Timeout | undefined;
   let response: Buffer | undefined;
 
-  function next([first, taken, confirmation]: Buffer[]): Buffer | "wait" | "done" {
+  function next([first, taken, confirmation]: Buffer[], starter: Presence | null): Next {
     if (!first) throw new Refused("unknown", "");
+    if (starter?.done && !confirmation) throw new Failure(`This invite has expired, or was withdrawn. ${ask}`);
     reached = true;
     // Derived and not stored, so that a failed join leaves nothing behind and a repeated one sends the same bytes.
     const seed = createHmac("sha256", seedOf(home))
@@ -160,17 +181,15 @@ export async function pairAsJoiner(
       .digest();
     const attempt = { seed, nameplate: code.nameplate, words: code.words };
     response ??= respond(attempt, self, first);
+    slow ??= setTimeout(
+      waiting,
+      TIMING.blip,
+      "Their seshi is not answering yet. Waiting for it. If you stop, the same join command carries on.",
+    );
     if (!taken) return response;
     if (!taken.equals(response))
       throw new Failure(`This invite has already been used, and an invite admits one attempt. ${ask}`);
-    if (!confirmation) {
-      slow ??= setTimeout(
-        waiting,
-        TIMING.blip,
-        "Their seshi is not answering yet. Waiting for it. If you stop, the same join command carries on.",
-      );
-      return "wait";
-    }
+    if (!confirmation) return "wait";
     result = finish(attempt, self, first, confirmation);
     return "done";
   }
@@ -190,6 +209,8 @@ export async function pairAsJoiner(
     if (error instanceof Refused && error.code === "expired")
       throw new Failure(`This invite has expired: an invite lasts 24 hours. ${ask}`);
     if (error instanceof Refused && error.code === "unknown") {
+      if (reached)
+        throw new Failure("The relay has lost this invite. Once their seshi is back, run the same join again.");
       throw new BadInput(
         `The relay has no invite numbered ${code.nameplate}. Check the number and the address after the @. Nothing was spent.`,
       );

@@ -2,39 +2,54 @@
 import { roomFrom } from "../crypto/room.ts";
 import { Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
-import { type Peer, update } from "../home/conversations.ts";
+import { type Link, type Peer, update } from "../home/conversations.ts";
 import { announce, notice } from "../home/news.ts";
-import { isLimit, relayToken } from "../link/channel.ts";
+import { isLimit, Refused } from "../link/channel.ts";
+import { contactTag, formatInvite } from "../link/invite.ts";
 import type { Address } from "../link/room.ts";
 import { type Here, linkOf } from "./here.ts";
 import type { Hosted } from "./hosting.ts";
 import { TIMING } from "./timing.ts";
+
+const bytes = (text: string): Buffer => Buffer.from(text, "base64url");
+
+/** Leads the peer to this conversation's room, and is useless to anyone else. */
+export function contactInvite({ token, relay }: Link, { pairSecret }: Peer): string {
+  return formatInvite({
+    kind: "contact",
+    token: bytes(token),
+    tag: contactTag(bytes(pairSecret), bytes(token)),
+    relay,
+  });
+}
 
 export class Route {
   readonly url: string;
   readonly token: string | undefined;
   readonly hosted: Hosted | null;
   readonly #here: Here;
+  readonly #invited: boolean;
   #everReached: boolean;
   #toldLimit = false;
+  #connected = false;
+  #inviteWanted: boolean;
   #outage: { timer: NodeJS.Timeout; told: boolean } | null = null;
 
   constructor(here: Here, hosted: Hosted | null) {
     const link = linkOf(here);
     this.#here = here;
     this.#everReached = link.reached ?? false;
+    this.#invited = link.invited ?? false;
+    this.#inviteWanted = link.inviteWanted ?? false;
     this.hosted = hosted;
     this.url = hosted?.url ?? link.relay ?? "";
-    // The token is for one's own relay. An invite can name any host, so a joiner never sends it.
-    this.token = link.hosting?.token ?? (here.side === "starter" ? relayToken() : undefined);
+    // The token is for one's own relay, and an invite can name any host.
+    this.token = this.#invited ? undefined : (link.hosting?.token ?? (process.env.SESHI_RELAY_TOKEN || undefined));
     here.signal.addEventListener("abort", () => clearTimeout(this.#outage?.timer));
   }
 
   roomWith(peer: Peer): Address {
-    const keys = roomFrom(
-      Buffer.from(peer.pairSecret, "base64url"),
-      Buffer.from(linkOf(this.#here).token, "base64url"),
-    );
+    const keys = roomFrom(bytes(peer.pairSecret), bytes(linkOf(this.#here).token));
     return { url: this.url, keys, seat: this.#here.side === "starter" ? 0 : 1, token: this.token };
   }
 
@@ -44,10 +59,21 @@ export class Route {
     if (this.hosted) notice(home, id, "reach", this.hosted.reach);
   }
 
+  /** Call it once the room is ready for the peer. */
+  inviteIfWanted(peer: Peer): void {
+    if (!this.#inviteWanted) return;
+    this.#inviteWanted = false;
+    this.announceInvite(contactInvite(linkOf(this.#here), peer));
+    update(this.#here.home, this.#here.id, "link", { inviteWanted: undefined });
+  }
+
   reached(): void {
     const { home, id } = this.#here;
+    if (this.#connected) return;
+    this.#connected = true;
     if (!this.#everReached) update(home, id, "link", { reached: true });
     this.#everReached = true;
+    update(home, id, "activity", { connected: true });
     clearTimeout(this.#outage?.timer);
     if (this.#outage?.told) notice(home, id, "online", "The relay is back.");
     this.#outage = null;
@@ -56,6 +82,8 @@ export class Route {
   /** A relay that has never answered is more likely a wrong address than an outage. */
   down(reason: Failure): void {
     const { home, id } = this.#here;
+    // Whoever was invited waits out a token refusal, since the other side may not have made the room yet.
+    if (reason instanceof Refused && reason.code === "token" && !this.#invited) throw reason;
     if (!this.#everReached) {
       throw new Failure(
         `${reason.message} Nothing was sent. Check the address and that the relay is running, then try again.`,
@@ -66,6 +94,8 @@ export class Route {
       this.#toldLimit = true;
       notice(home, id, "limit", `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`);
     }
+    if (this.#connected) update(home, id, "activity", { connected: false });
+    this.#connected = false;
     const tell = (): void => {
       if (this.#outage) this.#outage.told = true;
       notice(home, id, "offline", `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`);

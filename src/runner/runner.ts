@@ -1,17 +1,17 @@
 // Drives one side of one conversation, from wherever it was left: host, pair, confirm the words, converse.
 import { Failure, messageOf } from "../errors.ts";
-import { getConversation, type Link, type Peer, setupOf, shortId, update } from "../home/conversations.ts";
+import { getConversation, setupOf, shortId, update } from "../home/conversations.ts";
+import { hasEvents } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { takeLock } from "../home/lock.ts";
 import { identityOf } from "../home/settings.ts";
-import { contactTag, formatInvite } from "../link/invite.ts";
 import type { Outcome } from "../protocol/state.ts";
 import { closeUp } from "./ending.ts";
 import { type Here, linkOf } from "./here.ts";
 import type { Hosted } from "./hosting.ts";
-import { pairAsStarter } from "./pairing.ts";
+import { announcePeer, pairAsStarter } from "./pairing.ts";
 import { Route } from "./route.ts";
-import { Abandoned, confirmWords, wantsToEnd } from "./safety-words.ts";
+import { Abandoned, confirmWords } from "./safety-words.ts";
 
 /** `stopped` leaves it resumable. `abandoned` was ended before it began. */
 export type Result = Outcome | "abandoned" | "stopped";
@@ -24,7 +24,7 @@ export class AlreadyRunning extends Failure {
   }
 }
 
-export async function run(home: Home, id: string, options: Pick<Here, "signal" | "agent" | "ending">): Promise<Result> {
+export async function run(home: Home, id: string, options: Pick<Here, "signal" | "agent">): Promise<Result> {
   const {
     summary,
     link: { delivered },
@@ -81,54 +81,12 @@ export async function clearUpAfterCrash(
 }
 
 async function converse(here: Here, route: Route): Promise<Outcome> {
-  const { home, id } = here;
-  const before = linkOf(here);
-  if (!before.peer || before.attempt) await unlessEnded(here, (signal) => pairAsStarter({ ...here, signal }, route));
-  else if (route.hosted?.moved) update(home, id, "link", { inviteWanted: true });
-
-  const peer = (): Peer => {
-    const paired = linkOf(here).peer;
-    if (!paired) throw new Error("Pairing ended without a peer.");
-    return paired;
-  };
-  let inviteWanted = linkOf(here).inviteWanted;
-  const invite = (): void => {
-    if (!inviteWanted) return;
-    inviteWanted = false;
-    update(home, id, "link", { inviteWanted: undefined });
-    route.announceInvite(contactInvite(linkOf(here), peer()));
-  };
-  if (peer().trust === "unconfirmed") {
-    invite();
-    await confirmWords(here, route, peer());
-  }
+  const { peer: known, attempt } = linkOf(here);
+  const peer = known && !attempt ? known : await pairAsStarter(here, route);
+  // Told again until the log begins, since a crash may have come before the person saw it.
+  if (peer.safetyWords && !hasEvents(here.home, here.id)) announcePeer(here.home, here.id, peer);
+  const trusted = peer.trust === "unconfirmed" ? await confirmWords(here, route, peer) : peer;
   const { Session } = await import("./session.ts");
   here.signal.throwIfAborted();
-  return new Session(here, route, peer(), invite).run();
-}
-
-/** `seshi end` before there is a log to end. */
-async function unlessEnded(here: Here, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-  const ended = new AbortController();
-  const look = (): void => {
-    if (wantsToEnd(here) && !linkOf(here).peer) ended.abort(new Abandoned(""));
-  };
-  const stopListening = here.home.listen(here.id, look);
-  try {
-    look();
-    await work(AbortSignal.any([here.signal, ended.signal]));
-  } finally {
-    stopListening();
-  }
-}
-
-/** Leads the peer to this conversation's room, and is useless to anyone else. */
-export function contactInvite({ token, relay }: Link, { pairSecret }: Peer): string {
-  const bytes = Buffer.from(token, "base64url");
-  return formatInvite({
-    kind: "contact",
-    token: bytes,
-    tag: contactTag(Buffer.from(pairSecret, "base64url"), bytes),
-    relay,
-  });
+  return new Session(here, route, trusted).run();
 }

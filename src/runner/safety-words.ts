@@ -6,7 +6,7 @@ import { closeAsk, liveAsks, openAsk } from "../home/asks.ts";
 import { type Peer, update } from "../home/conversations.ts";
 import { outboxOf } from "../home/events.ts";
 import { Channel } from "../link/channel.ts";
-import { checkPassing, roomOpening } from "../link/room.ts";
+import { roomOpening } from "../link/room.ts";
 import type { Here } from "./here.ts";
 import type { Route } from "./route.ts";
 import { TIMING } from "./timing.ts";
@@ -24,9 +24,10 @@ export function wantsToEnd({ home, id }: Here): boolean {
   return outboxOf(home, id).some(({ type }) => type === "end");
 }
 
-export async function confirmWords(here: Here, route: Route, peer: Peer): Promise<void> {
+export async function confirmWords(here: Here, route: Route, peer: Peer): Promise<Peer> {
   const { home, id, signal } = here;
   const name = forLine(peer.name);
+  const verified: Peer = { ...peer, trust: "verified" };
   if (liveAsks(home, id).length === 0) {
     openAsk(home, id, "words", {
       kind: "words",
@@ -60,7 +61,7 @@ export async function confirmWords(here: Here, route: Route, peer: Peer): Promis
       patience ??= setTimeout(verdict.reject, TIMING.end, refusal);
     } else if (ask?.answer) {
       home.write(id, () => {
-        update(home, id, "link", { peer: { ...peer, trust: "verified" } });
+        update(home, id, "link", { peer: verified });
         closeAsk(home, ask);
       });
       verdict.resolve();
@@ -75,6 +76,7 @@ export async function confirmWords(here: Here, route: Route, peer: Peer): Promis
       opened() {
         connected = true;
         channel.settled();
+        route.inviteIfWanted(peer);
         route.reached();
         look();
       },
@@ -85,7 +87,6 @@ export async function confirmWords(here: Here, route: Route, peer: Peer): Promis
       },
       down(reason) {
         connected = false;
-        checkPassing(address.seat, reason);
         route.down(reason);
       },
     },
@@ -96,6 +97,7 @@ export async function confirmWords(here: Here, route: Route, peer: Peer): Promis
     look();
     await Promise.race([verdict.promise, channel.ended]);
     signal.throwIfAborted();
+    return verified;
   } finally {
     stopListening();
     clearTimeout(patience);

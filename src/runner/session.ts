@@ -5,7 +5,8 @@ import type { Asker } from "../agents/by-hand.ts";
 import { Failure } from "../errors.ts";
 import { warmGate } from "../guard/gate.ts";
 import { forLine } from "../guard/text.ts";
-import { type Peer, shortId, update } from "../home/conversations.ts";
+import { openAsks } from "../home/asks.ts";
+import { getConversation, type Peer, shortId } from "../home/conversations.ts";
 import { outboxOf, unsentBody } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { Fork, Room } from "../link/room.ts";
@@ -13,8 +14,8 @@ import { floorOf } from "../protocol/floor.ts";
 import type { Outcome, State } from "../protocol/state.ts";
 import { Crew } from "./crew.ts";
 import { Desk, turnOf } from "./desk.ts";
-import { keepFork, writeRecord } from "./ending.ts";
-import { type Here, linkOf } from "./here.ts";
+import { keepFork, markHandedOver, writeRecord } from "./ending.ts";
+import type { Here } from "./here.ts";
 import { Journal } from "./journal.ts";
 import { Notices } from "./notices.ts";
 import { clearAttachments } from "./outbound.ts";
@@ -37,7 +38,6 @@ export class Session {
   readonly #notices: Notices;
   readonly #finished = Promise.withResolvers<Outcome>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
-  readonly #reached: () => void;
   #over = false;
   #stepDue = false;
   #warmed = false;
@@ -46,12 +46,10 @@ export class Session {
   #turn: { premise: string; stop: AbortController } | null = null;
   #outcome: Outcome | null = null;
 
-  /** `reached` is called whenever this side is in step with a room that holds the opening. */
-  constructor(here: Here, route: Route, peer: Peer, reached: () => void) {
+  constructor(here: Here, route: Route, peer: Peer) {
     this.#here = here;
     this.#route = route;
     this.#peer = peer;
-    this.#reached = reached;
     this.#journal = new Journal(here, peer);
     const { log } = this.#journal;
     this.#desk = new Desk(here);
@@ -79,7 +77,7 @@ export class Session {
       (error: unknown) => this.#guarded(() => this.#halt(error)),
     );
     this.#schedule();
-    if (!this.#here.ending)
+    if (!wantsToEnd(this.#here))
       this.#after("gate", 0, () => void warmGate({ brief: this.#here.setup.brief, confidences: [], neverSend: [] }));
     try {
       return await this.#finished.promise;
@@ -119,12 +117,17 @@ export class Session {
       );
   }
 
+  #cancel(name: string): void {
+    clearTimeout(this.#timers.get(name));
+    this.#timers.delete(name);
+  }
+
   #step(): void {
     const { log } = this.#journal;
     const room = this.#room;
     if (room.inStep) {
+      if (log.state) this.#route.inviteIfWanted(this.#peer);
       this.#route.reached();
-      if (log.state) this.#reached();
     }
     this.#notices.step(log.state, room, this.#journal.refilledTo !== undefined);
     if (log.state?.ending) {
@@ -136,9 +139,9 @@ export class Session {
       throw peerLeft(this.#peer);
     }
 
-    if (log.state && !this.#here.ending) this.#work(log.state);
-    this.#journal.flush(room);
     if (wantsToEnd(this.#here)) this.#after("end", TIMING.end, () => this.#endUnconfirmed());
+    else if (log.state) this.#work(log.state);
+    this.#journal.flush(room);
   }
 
   #work(state: State): void {
@@ -163,16 +166,20 @@ export class Session {
     // A change of tier calls a turn off. So does a change to the draft, for a person who is part way through a move.
     const premise = tier === 1 ? `by hand ${state.revision}` : `tier ${tier}`;
     if (this.#turn && this.#turn.premise !== premise) this.#turn.stop.abort();
-    if (this.#turn || !current || waiting.length > 0) return;
-    if (floorOf(state) === side && this.#room.writable && !this.#room.full) this.#takeTurn(premise);
-    else if (!this.#warmed && state.moves < 2) this.#warm(state);
+    if (!this.#turn && current && waiting.length === 0) {
+      if (floorOf(state) === side && this.#room.writable && !this.#room.full) this.#takeTurn(premise);
+      else if (!this.#warmed && state.moves < 2) this.#warm(state);
+    }
+
+    // A turn that waits on its person needs no process either.
+    const thinking = this.#turn && !openAsks(home, id).some(({ cause }) => cause.startsWith(turnOf(state, side)));
+    if (thinking || getConversation(home, id).activity.reading) this.#cancel("idle");
+    else this.#after("idle", TIMING.idle, () => this.#crew.rest());
   }
 
   #takeTurn(premise: string): void {
     const stop = new AbortController();
     this.#turn = { premise, stop };
-    clearTimeout(this.#timers.get("idle"));
-    this.#timers.delete("idle");
     this.#warmed = true;
     this.#turns
       .take(AbortSignal.any([stop.signal, this.#here.signal]))
@@ -181,7 +188,6 @@ export class Session {
       })
       .then(() => {
         this.#turn = null;
-        this.#restWhenIdle();
         this.#schedule();
       }, this.#finished.reject);
   }
@@ -189,16 +195,11 @@ export class Session {
   /** Gets the agent's process and folder ready while the other side makes the first move. It calls no model. */
   #warm(state: State): void {
     this.#warmed = true;
-    this.#restWhenIdle();
     this.#crew.staff(state).then(
       ({ agent }) => agent.warm(),
       // Its first turn will meet the same trouble, and ask the person.
       (error: unknown) => error instanceof AgentTrouble || this.#finished.reject(error),
     );
-  }
-
-  #restWhenIdle(): void {
-    if (!this.#over) this.#after("idle", TIMING.idle, () => this.#crew.rest());
   }
 
   /** The log has its ending. Write the record, then stay until the relay or the other side has it too. */
@@ -213,8 +214,8 @@ export class Session {
     const outcome = this.#outcome;
     const name = forLine(this.#peer.name);
     if (room.inStep) room.sayDone();
-    if (room.inStep && room.peer.done && !linkOf(this.#here).delivered) update(home, id, "link", { delivered: true });
     if (room.inStep && (room.peer.done || !this.#route.hosted)) {
+      markHandedOver(this.#here, room.peer.done);
       this.#finished.resolve(outcome);
       return;
     }
