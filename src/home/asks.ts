@@ -13,6 +13,21 @@ const content = z.object({
   item: z.string().optional(),
   /** Words to start from, where the answer is a new wording. */
   draft: z.string().optional(),
+  /** For `move`: what a face needs in order to ask it within the draft. */
+  hand: z
+    .object({
+      /** The text without the item's wording, and apart from why the last answer did not work. */
+      prompt: z.string(),
+      problem: z.string(),
+      /** The unsent reply: each item as it would leave it. */
+      staged: z.array(
+        z.object({ id: z.string(), did: z.string(), title: z.string(), text: z.string(), note: z.string().optional() }),
+      ),
+      /** The items that "Go to an item" offers. */
+      changeable: z.array(z.string()),
+      cancellable: z.boolean(),
+    })
+    .optional(),
   /** For `sign`: the hash of the terms, and what the text says after them, for a face that lays them out itself. */
   signing: z
     .object({

@@ -23,13 +23,20 @@ export const ACTS = [
 ] as const;
 export type Act = (typeof ACTS)[number];
 
+export interface FieldChoice {
+  label: string;
+  value: string | undefined;
+  /** What to answer with, where the value is not a plain lowercase word. */
+  key?: string;
+}
+
 /** How a person is asked for one field. A bare string is the question alone. */
 export interface FieldQuestion {
   text: string;
   /** What it says now, for the person to edit. */
   now?(item: Item): string | undefined;
   /** They pick the value from these. With none, the op is not offered, and a lone one is taken unasked. */
-  choices?(draft: Draft): { label: string; value: string | undefined }[];
+  choices?(draft: Draft): FieldChoice[];
   optional?: boolean;
 }
 
@@ -119,6 +126,8 @@ export interface Mode {
   roles: readonly [string, string];
   /** What each role's agent is told. */
   instructions: Record<string, string>;
+  /** What each role is told on its first move by hand. */
+  firstStep: Record<string, string>;
   /** The done-condition in words, to finish "The draft can settle when …". */
   doneWhen: string;
   kinds: Record<string, Kind>;

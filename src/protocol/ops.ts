@@ -285,7 +285,7 @@ const walkAway = defineOp("walk_away", walkingAway, {
   withoutItem: {
     act: "WALK_AWAY",
     did: "walked away",
-    byHand: [{ label: "Walk away", questions: { reason: "Why is there no deal? This ends the conversation" } }],
+    byHand: [{ label: "Walk away", questions: { reason: "Why is there no deal?" } }],
     apply: () => {},
   },
 });

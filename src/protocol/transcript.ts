@@ -63,7 +63,7 @@ export function lineOf(entry: Entry, before: State | undefined): Line | null {
       return did("sent an event that breaks the rules");
     case "move": {
       const { headline, body: prose, agent } = body;
-      const [n, ops] = [state.moves, opLines(body.ops, before ?? state, state)];
+      const [n, ops] = [state.moves, opLines(body.ops, before ?? state, state, agent.kind === "none")];
       const act = actOf(state.mode, body.ops, n);
       return {
         type: "move",
@@ -115,7 +115,7 @@ export function itemIdsOf(ops: Op[], before: State): (string | undefined)[] {
   });
 }
 
-function opLines(ops: Op[], before: State, after: State): OpLine[] {
+function opLines(ops: Op[], before: State, after: State, byHand: boolean): OpLine[] {
   const ids = itemIdsOf(ops, before);
   return ops.map((op, index) => {
     const id = ids[index] ?? "";
@@ -131,11 +131,13 @@ function opLines(ops: Op[], before: State, after: State): OpLine[] {
         ? "agreed to park"
         : usageOf(after.mode, op)?.did;
     const fields = Object.entries(op).flatMap(([name, value]): [string, string][] =>
-      ["op", "id", "title"].includes(name) || value === "" ? [] : [[name, String(value)]],
+      ["op", "id", "title"].includes(name) || value === ""
+        ? []
+        : [[name, typeof value === "boolean" ? (value ? "yes" : "no") : String(value)]],
     );
     return {
       op: op.op,
-      did: did ?? op.op,
+      did: byHand && op.op === "ready" ? "is ready to look at signing" : (did ?? op.op),
       item,
       was: step?.text === undefined || held ? undefined : old?.text,
       fields,

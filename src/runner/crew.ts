@@ -1,13 +1,16 @@
 // This side's agent and the folder that it works in: made when needed, and made again when its powers change.
 import { isUtf8 } from "node:buffer";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Agent, AgentTrouble, type Launch, type Powers, type Usage } from "../agents/agent.ts";
 import { type Asker, handAgent } from "../agents/by-hand.ts";
 import { claudeAgent } from "../agents/claude/agent.ts";
 import { execAgent } from "../agents/exec.ts";
+import type { Copy } from "../agents/hand-texts.ts";
 import { processMark } from "../agents/orphans.ts";
 import { rulesFor } from "../agents/rules.ts";
 import { Failure } from "../errors.ts";
-import { forLine } from "../guard/text.ts";
+import { forFileName, forLine } from "../guard/text.ts";
 import type { Workspace } from "../guard/workspace.ts";
 import { contactWithKey, DEFAULT_TIER, type Tier } from "../home/contacts.ts";
 import { getConversation, update } from "../home/conversations.ts";
@@ -96,6 +99,18 @@ export class Crew {
     return { path, text: bytes && isUtf8(bytes) ? bytes.toString() : undefined };
   }
 
+  /** Puts an attachment where a person who moves by hand can open it. */
+  #copy(file: Attached): Copy {
+    const { home, id } = this.#here;
+    const path = join(
+      home.subfolder("conversations", id),
+      `attached-${file.sha256.slice(0, 8)}-${forFileName(file.name)}`,
+    );
+    const bytes = Buffer.from(attachmentOf(this.#log, file)?.data ?? "", "base64");
+    home.guarded(() => writeFileSync(path, bytes, { mode: 0o600 }));
+    return { path, text: this.locate(file).text };
+  }
+
   async #hire(state: State, tier: Tier, hasFiles: boolean): Promise<Staffed> {
     const { home, id, side, setup, signal } = this.#here;
     this.dismiss();
@@ -105,7 +120,14 @@ export class Crew {
     const workspace = tier > 1 && hasFiles ? await this.#openWorkspace(state, mayEdit) : null;
     const powers = { folder: workspace?.folder ?? null, edit: mayEdit, skills: workspace?.skills ?? null };
     const agent =
-      tier === 1 ? handAgent(() => this.#log.state ?? state, side, this.#asker) : this.#launch(state, powers);
+      tier === 1
+        ? handAgent(
+            () => this.#log.state ?? state,
+            side,
+            this.#asker,
+            (file) => this.#copy(file),
+          )
+        : this.#launch(state, powers);
     this.#ready = { agent, workspace, mayEdit };
     if (signal.aborted) this.dismiss();
     signal.throwIfAborted();

@@ -1,7 +1,7 @@
 // Keeps this person's asks in step with their causes, and turns answers into events.
 import * as z from "zod";
 import { signDocument } from "../crypto/sshsig.ts";
-import { type Answer, type Ask, type AskContent, closeAsk, liveAsks, openAsk } from "../home/asks.ts";
+import { type Answer, type Ask, type AskContent, closeAsk, liveAsks, openAsk, openAsks } from "../home/asks.ts";
 import { enqueue, outboxOf } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { type Channel, ruling } from "../protocol/events.ts";
@@ -62,6 +62,16 @@ export class Desk {
       stopListening();
       signal.removeEventListener("abort", abandon);
     }
+  }
+
+  /** A move by hand has one open question. Any other was left by a runner that stopped before things changed. */
+  askForMove(cause: string, content: AskContent, signal: AbortSignal): Promise<Answer> {
+    const shown = ({ text, options }: AskContent): string => JSON.stringify([text, options]);
+    const left = this.find(cause)?.answer ? [] : openAsks(this.#here.home, this.#here.id);
+    for (const ask of left) {
+      if (ask.kind === "move" && (ask.cause !== cause || shown(ask) !== shown(content))) this.close(ask.cause);
+    }
+    return this.ask(cause, content, signal);
   }
 
   /** Any words that came with its answer go to the agent as a whisper, and a choice to end ends. */

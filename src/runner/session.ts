@@ -10,7 +10,7 @@ import { getConversation, type Peer, shortId } from "../home/conversations.ts";
 import { outboxOf, unsentBody } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { Fork, Room } from "../link/room.ts";
-import { floorOf } from "../protocol/floor.ts";
+import { floorOf, itemsOwed } from "../protocol/floor.ts";
 import type { Outcome, State } from "../protocol/state.ts";
 import { Crew } from "./crew.ts";
 import { Desk, turnOf } from "./desk.ts";
@@ -55,7 +55,7 @@ export class Session {
     this.#desk = new Desk(here);
     const asker: Asker = async (step, question, signal) => {
       const cause = `${log.state && turnOf(log.state, here.side)}move:${step}`;
-      const { key, words } = await this.#desk.ask(cause, { kind: "move", ...question }, signal);
+      const { key, words } = await this.#desk.askForMove(cause, { kind: "move", ...question }, signal);
       return key ?? words ?? "";
     };
     this.#crew = new Crew(here, log, asker);
@@ -164,7 +164,7 @@ export class Session {
     }
 
     // A change of tier calls a turn off. So does a change to the draft, for a person who is part way through a move.
-    const premise = tier === 1 ? `by hand ${state.revision}` : `tier ${tier}`;
+    const premise = tier === 1 ? `by hand ${state.revision} ${itemsOwed(state, side).length}` : `tier ${tier}`;
     if (this.#turn && this.#turn.premise !== premise) this.#turn.stop.abort();
     if (!this.#turn && current && waiting.length === 0) {
       if (floorOf(state) === side && this.#room.writable && !this.#room.full) this.#takeTurn(premise);

@@ -3,7 +3,7 @@ import { latestPatch } from "../attached.ts";
 import type { Draft } from "../draft.ts";
 import { itemId, prose, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
-import { defineOp, type Gap, itemsOf, type Mode } from "../mode.ts";
+import { defineOp, type FieldChoice, type Gap, itemsOf, type Mode } from "../mode.ts";
 import { COMMON_KINDS, COMMON_OPS, notA, notWaiting } from "../ops.ts";
 import { SIDES, type Side } from "../sides.ts";
 import { type Attached, namesOf, Refusal, type State } from "../state.ts";
@@ -52,10 +52,13 @@ function deliveredFiles(draft: Draft, name: string | undefined): Attached[] {
   return [...new Set([named, latestPatch(draft.before, draft.me)])].filter((file) => file !== undefined);
 }
 
-function ownFiles(draft: Draft): { label: string; value: string | undefined }[] {
-  const files = draft.before.attached.filter((file) => file.by === draft.me && file.kind !== "patch");
-  const names = [...new Set(files.map((file) => file.name))].reverse();
-  return [...names.map((name) => ({ label: name, value: name })), { label: "No file", value: undefined }];
+function ownFiles({ before: { attached }, me }: Draft): FieldChoice[] {
+  const files = attached.filter((file) => file.by === me && file.kind !== "patch");
+  const names = [...new Set(files.map((file) => file.name))];
+  return [
+    ...names.map((name, index) => ({ label: name, value: name, key: `file-${index + 1}` })),
+    { label: "No file", value: undefined, key: "no-file" },
+  ];
 }
 
 const deliver = defineOp(
@@ -162,6 +165,9 @@ export const build: Mode = {
 - Deliver as soon as the terms that your work depends on are agreed, in the same move as your accept if you can.
 - Read each of their deliveries whole, against the interface. Approve it, or send it back with what must change.
 - Nobody runs any code here, so never claim that it was tested.`,
+  },
+  firstStep: {
+    builder: "Agree how the two halves fit together (add a term), and claim your half. You deliver it on a later turn.",
   },
   doneWhen:
     "each work item was claimed before it was delivered, each side has delivered, and the other side has read and accepted those exact bytes",

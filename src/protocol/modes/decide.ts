@@ -14,6 +14,7 @@ export const decide: Mode = {
 - Look for trades: what costs your person little and is worth a lot to them.
 - If the musts truly cannot both be met, ask your person, and if they hold, walk away. An honest no deal is a good result.`,
   },
+  firstStep: { advocate: "Add a term for each thing that you want agreed, or ask what you need to know." },
   doneWhen: "at least one term is agreed",
   kinds: COMMON_KINDS,
   ops: COMMON_OPS,

@@ -219,6 +219,12 @@ export const review: Mode = {
 - On a dispute, look again. Withdraw a finding that was wrong, and uphold one that was not.
 - Confirm a fix only after you have seen it in the newer bytes, and look there for new faults too. Nothing has been run, so never claim to have tested it.`,
   },
+  firstStep: {
+    author:
+      "Ask about what most needs a second look, or state what the work is for. To add the work, run seshi attach FILE in another terminal.",
+    reviewer:
+      "Read the work, and raise a finding for each thing that would go wrong. If it is sound, go on to signing.",
+  },
   doneWhen:
     "the reviewer has moved, and every finding is fixed (the reviewer says so, against newer bytes), withdrawn, or accepted by the author as a known risk",
   kinds: {

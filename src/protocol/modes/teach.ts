@@ -111,7 +111,7 @@ const attempt = defineOp(
     help: "Your answer to the agreed test whose id is in test, as a new item. It may follow your accept of that test in the same move.",
     withoutItem: {
       act: "ANSWER",
-      did: "answered the test, as",
+      did: "answered the test",
       byHand: [
         {
           label: "Take the test",
@@ -227,6 +227,10 @@ export const teach: Mode = {
 - Volunteer what the learner did not know to ask.
 - Only the learner words lessons. Accept one only if someone who followed it would get things right; otherwise reject it and give the correction as the reason.
 - Set a test that needs the lessons applied to a new situation, with no hint of the answer. You may set it in the move that accepts the lessons. Grade it as strictly as your person would.`,
+  },
+  firstStep: {
+    learner: "Ask what you want to learn. Later you restate each lesson in your own words, and take a test.",
+    teacher: "Ask what they want to learn, or state what you know. They restate each lesson, and you set a test.",
   },
   doneWhen:
     "the teacher has accepted the learner's own restatement of each lesson, and passed the learner's attempt at a test that both agreed",

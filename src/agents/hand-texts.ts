@@ -1,0 +1,68 @@
+// What a person who moves by hand is shown. Other people's words stand behind a margin.
+import { forLine, forQuote } from "../guard/text.ts";
+import type { Draft } from "../protocol/draft.ts";
+import { isSettled } from "../protocol/floor.ts";
+import { type Item, lastStance, nameOf } from "../protocol/item.ts";
+import { usageOf } from "../protocol/move.ts";
+import type { Side } from "../protocol/sides.ts";
+import { type Attached, namesOf } from "../protocol/state.ts";
+import { fieldLabel } from "../protocol/transcript.ts";
+
+/** An attachment on this person's disk, with its text if that is short enough to show. */
+export interface Copy {
+  path: string;
+  text?: string;
+}
+
+function who(draft: Draft, side: Side): string {
+  return side === draft.me ? "you" : forLine(namesOf(draft.before)[side]);
+}
+
+export function shortName(item: Item): string {
+  return item.title ? `"${forLine(item.title)}"` : `a ${item.kind}`;
+}
+
+export function menuText(draft: Draft, hasMoved: boolean, summary: string, somethingDue: boolean): string {
+  const { mode } = draft.before;
+  const gaps = mode.gaps(draft.state, draft.me).filter(({ side }) => side !== draft.them);
+  const due = gaps.flatMap(({ item }) => draft.items.filter(({ id }) => id === item));
+  const advice = somethingDue && due[0] ? [adviceOn(draft, due[0])] : [];
+  if (summary) {
+    const next = isSettled(draft.state) ? " That settles everything, so signing comes next." : "";
+    return [`Your reply so far: ${summary}.${next}`, ...advice, "Send it, or add to it?"].filter(Boolean).join("\n");
+  }
+  const standing = gaps.length > 0 ? `So far, ${gaps.map(({ text }) => text).join("; ")}.` : "";
+  const first = hasMoved ? undefined : mode.firstStep[draft.role];
+  return ["It is your turn.", first ?? standing, ...advice, "What would you like to do?"].filter(Boolean).join("\n");
+}
+
+export function describeItem(draft: Draft, item: Item): string {
+  const stance = lastStance(item);
+  const did = stance && usageOf(draft.before.mode, { op: stance.op, id: item.id })?.did;
+  const isNews = stance?.by === draft.them && !item.details.some(([, text]) => text === stance.note);
+  return [
+    `${forLine(fieldLabel(nameOf(item)))} (${item.id}), as ${who(draft, item.by)} put it:`,
+    forQuote(item.text),
+    ...item.details.flatMap(([label, text]) => (label === "Digest" ? [] : [`${forLine(label)}:`, forQuote(text)])),
+    ...(isNews && did && stance.note ? [`${who(draft, stance.by)} ${did} it:`, forQuote(stance.note)] : []),
+  ].join("\n");
+}
+
+export function adviceOn(draft: Draft, item: Item): string {
+  const stance = lastStance(item);
+  if (stance?.op === "park" && stance.by === draft.them) return "To accept is to leave it undecided.";
+  return draft.kindOf(item).advice?.(draft, item) ?? "";
+}
+
+export function fileLabel(draft: Draft, file: Attached): string {
+  const later = draft.before.attached.some(({ by, name, at }) => by === file.by && name === file.name && at > file.at);
+  return `${forLine(file.name)}, from ${who(draft, file.by)}${later ? " (an earlier version)" : ""}`;
+}
+
+export function describeFile(draft: Draft, file: Attached, { path, text }: Copy): string {
+  return [
+    `${fileLabel(draft, file)}:`,
+    text === undefined ? "It is too long to show here, or is not text." : forQuote(text.trimEnd()),
+    `There is a copy at ${forLine(path)}`,
+  ].join("\n");
+}
