@@ -27,7 +27,8 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
   const old = amended(here, state);
   const amender = old && other(getConversation(home, amends.conversation).side);
   const isTheirs = amender && old.parties[amender].key === peer.key;
-  if (isTheirs && canonical(amendmentOf(old, amender)) === canonical(amends)) return;
+  const sameRoles = isTheirs && old.mode === state.mode && old.parties[amender].role === parties.starter.role;
+  if (sameRoles && canonical(amendmentOf(old, amender)) === canonical(amends)) return;
   // A copy with no ending may simply be behind theirs.
   if (old && (old.ending || !isTheirs)) {
     throw new Failure(
