@@ -1,6 +1,6 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
 import { homedir } from "node:os";
-import { getConversation, type Listing, shortId } from "../home/conversations.ts";
+import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
 import { splitInvite } from "../link/invite.ts";
@@ -119,6 +119,7 @@ async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh:
     const { outcome } = follower.conversation.summary;
     const ended = result === "stopped" ? outcome : result;
     process.exitCode = ended ? EXIT_CODES[ended] : stop.exitCode();
+    if (!ended && flags.background && !stop.byPerson()) update(home, id, "activity", { interrupted: true });
     if (ended === "abandoned") tell("abandoned", "It was ended before it began, so there is no record.");
     if (!ended) tell("stopped", `Stopped, and nothing is lost. To carry on: seshi resume ${shortId(id)}`);
   } catch (error) {

@@ -6,6 +6,8 @@ export interface Stop {
   interrupt(): void;
   /** What a shell expects after that signal: 130 for Ctrl-C. */
   exitCode(): number;
+  /** It was Ctrl-C, and not what a shutdown or a logout sends. */
+  byPerson(): boolean;
 }
 
 /** The first signal asks the command to stop in good order. A second one ends it at once. */
@@ -18,5 +20,10 @@ export function onStop(): Stop {
     stopping.abort();
   };
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, () => stop(name));
-  return { signal: stopping.signal, interrupt: () => stop("SIGINT"), exitCode: () => code };
+  return {
+    signal: stopping.signal,
+    interrupt: () => stop("SIGINT"),
+    exitCode: () => code,
+    byPerson: () => code === 130,
+  };
 }

@@ -94,6 +94,8 @@ const activity = z.object({
   byHand: z.boolean().default(false),
   /** Why the last runner stopped, if it failed. */
   failure: z.string().nullable().default(null),
+  /** The last runner was in the background, and was stopped by a shutdown and not by its person. */
+  interrupted: z.boolean().default(false),
   usage: z
     .object({ calls: z.number(), inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number() })
     .default({ calls: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 }),

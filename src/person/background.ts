@@ -2,8 +2,9 @@
 import { spawn } from "node:child_process";
 import { Failure } from "../errors.ts";
 import { openAsks } from "../home/asks.ts";
-import { getConversation, shortId } from "../home/conversations.ts";
+import { getConversation, listConversations, shortId } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
+import { isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
 import { until } from "./follow.ts";
 
@@ -37,4 +38,14 @@ export async function detach(home: Home, id: string, signal: AbortSignal): Promi
   throw new Failure(
     activity.failure ?? `The background runner stopped at once. Run seshi resume ${shortId(id)} to see why.`,
   );
+}
+
+/** Starts again each conversation whose runner crashed or met a shutdown. What a person stopped stays stopped. */
+export async function revive(home: Home, signal: AbortSignal): Promise<void> {
+  const cutOff = listConversations(home).filter((listing) => {
+    const { summary, activity } = listing;
+    return summary.outcome === null && (activity.pid !== null || activity.interrupted) && !isRunning(home, listing);
+  });
+  // A runner that fails leaves its reason in the home.
+  await Promise.allSettled(cutOff.map(({ id }) => detach(home, id, signal)));
 }

@@ -32,7 +32,7 @@ import { pairAsJoiner, peerFrom } from "../runner/pairing.ts";
 import { AlreadyRunning } from "../runner/runner.ts";
 import { attach } from "./input.ts";
 import { lineageOf } from "./lineage.ts";
-import { type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
+import { type Plan, type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
 
 type Reach = Pick<Link, "relay" | "hosting">;
 
@@ -102,6 +102,7 @@ export async function start(home: Home, wishes: Wishes, tell: Tell): Promise<str
   const contact = wishes.with === undefined ? undefined : findContact(home, wishes.with);
   const known = contact && { peer: asPeer(contact, pairSecretsOf(home, contact.key)[0]), inviteWanted: true };
   const prepared = await prepare(home, wishes, tell, { opening }, contact?.tier);
+  await wishes.approve?.({ ...prepared, ...reach, ...known });
   return create(home, "starter", newToken(), prepared, wishes, { ...reach, ...known });
 }
 
@@ -142,6 +143,7 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
   const reach = wishedReach(wishes) ?? usualReach(home) ?? sameAsBefore ?? ownRelay("0.0.0.0", 0, false);
   const prepared = await prepare(home, wishes, tell, { opening, agent, model, cwd }, contact.tier);
   const peer = asPeer(contact, pairSecretsOf(home, contact.key)[0]);
+  await wishes.approve?.({ ...prepared, ...reach, peer });
   return create(home, "starter", newToken(), prepared, wishes, { ...reach, peer, inviteWanted: true });
 }
 
@@ -155,9 +157,10 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
   if (summary.outcome === null) {
     const tier = link.peer && contactWithKey(home, link.peer.key)?.tier;
     const { setup, attachments } = await prepare(home, wishes, tell, setupOf(home, id), tier);
+    await wishes.approve?.({ setup, attachments, ...link, ...reach });
     saveSetup(home, id, setup);
     attach(home, id, attachments, wishes.channel);
-  }
+  } else await wishes.approve?.({ setup: setupOf(home, id), attachments: [], ...link, ...reach });
   // Hosting keeps the old address until it has a new one, so that it can tell that it has moved.
   if (reach) update(home, id, "link", { hosting: reach.hosting, relay: reach.relay ?? link.relay, invited: false });
   const moves = reach && (reach.relay !== link.relay || link.hosting);
@@ -192,7 +195,9 @@ export async function joinInvite(
       invite.kind === "code" || isRepeat
         ? { text: undefined, brief: undefined, private: [], attach: [], diff: undefined }
         : {};
-    await resume(home, id, { ...wishes, ...fresh, relay: undefined }, tell);
+    const approve = async (plan: Plan): Promise<void> =>
+      wishes.approve?.(moved ? { ...plan, relay, hosting: undefined } : plan);
+    await resume(home, id, { ...wishes, ...fresh, relay: undefined, approve }, tell);
     if (moved) update(home, id, "link", { relay, hosting: undefined, invited: true });
     return id;
   };
@@ -202,11 +207,9 @@ export async function joinInvite(
     if (conversationExists(home, id)) return takeUp(id);
     const [contact, secret] = senderOf(home, invite);
     const prepared = await prepare(home, wishes, tell, {}, contact.tier);
-    return create(home, "joiner", invite.token, prepared, wishes, {
-      relay,
-      invited: true,
-      peer: asPeer(contact, secret),
-    });
+    const link = { relay, invited: true, peer: asPeer(contact, secret) };
+    await wishes.approve?.({ ...prepared, ...link });
+    return create(home, "joiner", invite.token, prepared, wishes, link);
   }
 
   const joinedWith = [invite.nameplate, ...invite.words].join("-");
@@ -220,6 +223,7 @@ export async function joinInvite(
     throw ownInvite;
 
   const prepared = await prepare(home, wishes, tell);
+  await wishes.approve?.({ ...prepared, relay });
   const paired = await pairAsJoiner(
     home,
     prepared.setup.name,

@@ -19,9 +19,13 @@ export const SIGNED: Fit = { noun: "signed conversation", tests: [({ summary }) 
 export const ANY: Fit = { noun: "conversation", tests: [isLive, hasRecord] };
 
 /** An id that is given is taken whatever its state, so that the command can say what is wrong with it. */
-export function choose(home: Home, id: string | undefined, fit: Fit): Listing {
+export function candidates(home: Home, id: string | undefined, fit: Fit): Listing[] {
   const all = listConversations(home, id?.toLowerCase() ?? "");
-  const fitting = id ? all : (fit.tests.map((test) => all.filter(test)).find((some) => some.length > 0) ?? []);
+  return id ? all : (fit.tests.map((test) => all.filter(test)).find((some) => some.length > 0) ?? []);
+}
+
+export function choose(home: Home, id: string | undefined, fit: Fit): Listing {
+  const fitting = candidates(home, id, fit);
   const [only, ...others] = fitting;
   if (only && others.length === 0) return only;
   if (!only) {

@@ -5,7 +5,7 @@ import { readBrief } from "../guard/brief.ts";
 import { readNeverSend } from "../guard/never-send.ts";
 import { forLine } from "../guard/text.ts";
 import type { Tier } from "../home/contacts.ts";
-import type { Setup } from "../home/conversations.ts";
+import type { Link, Setup } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
 import { myName } from "../home/settings.ts";
 import type { Attachment, Channel } from "../protocol/events.ts";
@@ -38,6 +38,8 @@ export interface Wishes {
   with?: string;
   moves?: string;
   invite?: boolean;
+  /** Sees exactly what will be used, before anything is stored, sent or spent. It throws to call it off. */
+  approve?: (plan: Plan) => Promise<void>;
 }
 
 /** Shows the person something before anything starts. `kind` is a notice's. */
@@ -47,6 +49,8 @@ export interface Prepared {
   setup: Setup;
   attachments: Attachment[];
 }
+
+export type Plan = Prepared & Pick<Link, "relay" | "hosting" | "peer">;
 
 export async function readAttachments({
   attach = [],

@@ -49,6 +49,18 @@ export function recordOf(entries: readonly Entry[], { unconfirmed = false } = {}
   ]);
 }
 
+/** A conversation that has not ended, laid out as its record would be. */
+export function storySoFar(entries: readonly Entry[], state: State): string {
+  const names = bySide((side) => inline(namesOf(state)[side]));
+  return document([
+    `# Not signed so far: ${inline(state.topic) || "a conversation with no moves"}`,
+    ...sectionsOf(state).flatMap(renderSection),
+    ...stillOpen(state, names),
+    "## Transcript",
+    ...linesOf(entries).flatMap((line) => renderLine(line, names)),
+  ]);
+}
+
 function when(time: string): string {
   return `${time.slice(0, 10)} at ${time.slice(11, 16)} UTC`;
 }

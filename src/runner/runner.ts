@@ -42,6 +42,7 @@ export async function run(home: Home, id: string, options: Pick<Here, "signal" |
     update(home, id, "activity", {
       pid: process.pid,
       failure: null,
+      interrupted: false,
       connected: false,
       peerOnline: false,
       reading: false,
