@@ -173,6 +173,10 @@ command("serve", "run a relay for others to use")
   .option(...JSON_LINES)
   .action(async (flags) => (await import("./serve.ts")).serve(flags));
 
+// The Claude Code plugin starts these two.
+program.command("mcp", { hidden: true }).action(async () => (await import("../mcp/server.ts")).serveMcp());
+program.command("monitor", { hidden: true }).action(async () => (await import("../mcp/monitor.ts")).monitor());
+
 async function main(args: string[]): Promise<void> {
   if (args.every((arg) => arg === "--json")) await (await import("./lists.ts")).whatNeedsMe({ json: args.length > 0 });
   else await program.parseAsync(args, { from: "user" });

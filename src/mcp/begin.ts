@@ -1,0 +1,162 @@
+// start, join and resume. The model drafts, the person approves, and a runner in the background does the rest.
+import * as z from "zod";
+import { BadInput } from "../errors.ts";
+import { forQuote } from "../guard/text.ts";
+import { getConversation, type Listing, shortId } from "../home/conversations.ts";
+import { isRunning } from "../home/lock.ts";
+import { newsAfter } from "../home/news.ts";
+import { checkedName } from "../home/settings.ts";
+import { parseInvite } from "../link/invite.ts";
+import { detach } from "../person/background.ts";
+import * as begin from "../person/begin.ts";
+import { ENDED, type Fit } from "../person/choose.ts";
+import type { Plan, Tell, Wishes } from "../person/wishes.ts";
+import { LIMITS } from "../protocol/limits.ts";
+import { MODES } from "../protocol/modes/index.ts";
+import { answerAll, type conversationOnly } from "./answer.ts";
+import { describePlan } from "./approval.ts";
+import { type Call, conversationArgument, headOf, pick, whereItStands } from "./call.ts";
+import { invitation } from "./invitation.ts";
+import { forModel, forPerson, Reply } from "./reply.ts";
+import { attending } from "./told.ts";
+
+const paths = z.array(z.string()).max(100).optional();
+
+// Strict, and with no agent, --yes or --auto-sign: what a model may ask for is all here.
+const common = z.strictObject({
+  brief: z.string().describe("What the person wants and must have, and the facts that the other side may hear"),
+  private: z.string().optional().describe("Limits, fallbacks and reasons that guide their agent and must not leave"),
+  share: paths.describe("Files or folders that their own agent may read a filtered copy of"),
+  context: z.boolean().optional().describe("Give their agent their CLAUDE.md and skills"),
+  attach: paths.describe("Files to send to the other side"),
+  diff: z.string().optional().describe("A git range to send to the other side, such as main...HEAD"),
+  name: z.string().optional().describe("The person's name as the other side sees it, if not their usual one"),
+  relay: z.string().optional().describe("Only if the person names a relay"),
+  model: z.string().optional().describe("Only if the person names a model for their agent"),
+  by_hand: z.boolean().optional().describe("No agent: the person makes the moves"),
+  review_each: z.boolean().optional().describe("Hold every move until the person has seen it"),
+});
+
+export const startArguments = common.extend({
+  mode: z.enum(MODES.map(({ name }) => name)).optional(),
+  role: z.enum([...new Set(MODES.flatMap(({ roles }) => roles))]).optional(),
+  with: z.string().optional().describe("Only if the person says that they have paired with this contact before"),
+  amend: conversationArgument.describe("The id of an ended conversation to reopen, with its contact and mode"),
+  moves: z.int().min(1).max(LIMITS.moves).optional().describe("The budget of moves for both sides; 24 by default"),
+  tunnel: z.boolean().optional().describe("Only if the person asks to reach across the internet through cloudflared"),
+});
+
+export const joinArguments = common.extend({ invite: z.string().describe("Exactly as the person gave it") });
+
+function wishesOf(given: Partial<z.infer<typeof common>>): Wishes {
+  const { share, context, attach, diff, relay, model } = given;
+  return {
+    ...{ share, context, attach, diff, relay, model },
+    cwd: process.env.CLAUDE_PROJECT_DIR || process.cwd(),
+    channel: "form",
+    text: given.brief,
+    private: given.private ? [given.private] : undefined,
+    name: given.name === undefined ? undefined : checkedName(given.name),
+    agent: given.by_hand ? "none" : undefined,
+    reviewEach: given.review_each,
+  };
+}
+
+interface Approval {
+  head: string;
+  /** The choice that goes ahead. */
+  go: string;
+  /** Shown before the plan. */
+  preface?: string;
+  /** The checks may name an earlier conversation's people, so their complaints are not for the model. */
+  readsHistory?: boolean;
+}
+
+/** Runs one of the ways to begin, with the person's approval between its checks and its first effect. */
+async function approved(
+  { forms }: Call,
+  { head, go, preface = "", readsHistory }: Approval,
+  wish: () => Wishes,
+  work: (wishes: Wishes, tell: Tell) => Promise<string>,
+): Promise<string> {
+  const notices: string[] = [];
+  let checking = !readsHistory;
+  try {
+    const wishes = wish();
+    const approve = async (plan: Plan): Promise<void> => {
+      checking = false;
+      const text = preface + describePlan(plan, wishes, notices);
+      const filled = await forms.ask({ head, text, options: [{ key: "go", label: go }] });
+      if (filled?.key === "go") return;
+      throw new Reply(
+        "The person did not approve it. Nothing was started, sent or spent. Ask what they would change, and do not call again until they say.",
+      );
+    };
+    return await work({ ...wishes, approve }, (_, text) => notices.push(text));
+  } catch (error) {
+    // So far it has looked only at the arguments and this machine, and the model can mend what it got wrong.
+    if (checking && error instanceof BadInput) throw new Reply(forModel(error.message), { isError: true });
+    throw error;
+  }
+}
+
+function launch(call: Call, id: string, fresh: boolean): Promise<string> {
+  const { home, signal } = call;
+  return attending(home, id, async () => {
+    const heard = newsAfter(home, id, 0).at(-1)?.number ?? 0;
+    await detach(home, id, signal).catch((error: unknown) => {
+      if (fresh) begin.dropIfNeverReached(home, id);
+      throw error;
+    });
+    const answered = await answerAll(call, id);
+    return [
+      `Conversation ${shortId(id)} runs in the background, and goes on if Claude Code is closed.`,
+      ...answered,
+      whereItStands(home, id),
+      ...(await invitation(home, id, heard)),
+    ].join("\n");
+  });
+}
+
+export async function start(call: Call, given: z.infer<typeof startArguments>): Promise<string> {
+  const { home } = call;
+  const { mode, role, tunnel, moves } = given;
+  const old = given.amend === undefined ? null : await pick(call, given.amend, ENDED);
+  const id = await approved(
+    call,
+    { head: "seshi: start a conversation with exactly this?", go: "Start", readsHistory: old !== null },
+    () => ({ ...wishesOf(given), mode, as: role, with: given.with, tunnel, moves: moves?.toString() }),
+    (wishes, tell) => (old ? begin.amend(home, old.id, wishes, tell) : begin.start(home, wishes, tell)),
+  );
+  return launch(call, id, true);
+}
+
+export async function join(call: Call, given: z.infer<typeof joinArguments>): Promise<string> {
+  const { home, signal } = call;
+  const began = Date.now();
+  const id = await approved(
+    call,
+    { head: "seshi: join the conversation with exactly this?", go: "Join" },
+    () => wishesOf(given),
+    (wishes, tell) => begin.joinInvite(home, parseInvite(given.invite), wishes, tell, signal),
+  );
+  return launch(call, id, getConversation(home, id).updated >= began);
+}
+
+export async function resume(call: Call, { conversation }: z.infer<typeof conversationOnly>): Promise<string> {
+  const { home } = call;
+  const isStopped = (each: Listing): boolean =>
+    (each.summary.outcome === null || each.summary.unconfirmed) && !isRunning(home, each);
+  const fit: Fit = { noun: "conversation that has stopped", tests: [isStopped] };
+  const listing = await pick(call, conversation, fit);
+  const { id, activity } = listing;
+  if (!isStopped(listing)) return `There is nothing to resume. ${whereItStands(home, id)}`;
+  const preface = activity.failure ? `Why it stopped:\n${forQuote(forPerson(activity.failure))}\n\n` : "";
+  await approved(
+    call,
+    { head: `${headOf(listing)}\nCarry on with exactly this?`, go: "Carry on", preface, readsHistory: true },
+    () => wishesOf({}),
+    (wishes, tell) => begin.resume(home, id, wishes, tell),
+  );
+  return launch(call, id, false);
+}

@@ -1,0 +1,54 @@
+// Fits text into a Claude Code form, which shows four lines of a message, cuts each at the window's edge, and scrolls
+// only its fields. So longer text goes in fields, two lines to each: one as its value, one as its description.
+import wrapAnsi from "wrap-ansi";
+import { forTerminal } from "../guard/text.ts";
+
+/** What is shown whole in a window of 80 columns. */
+export const FITS = { messageLines: 4, message: 72, field: 58, option: 46 } as const;
+
+const FIELDS_PER_PAGE = 100;
+
+/** An empty value would be shown as "not set". */
+const BLANK = "·";
+
+export type Row = [value: string, description: string];
+
+export interface Page {
+  message: string;
+  rows: Row[];
+}
+
+/** A line keeps its margin when it wraps, and the rest of any other is indented, so that none can pose as seshi's. */
+function wrapped(text: string, width: number): string[] {
+  return forTerminal(text)
+    .replaceAll("\t", "  ")
+    .split("\n")
+    .flatMap((line) => {
+      const [whole = "", mark = ""] = /^(?: {0,2}([│>-] ))?/.exec(line) ?? [];
+      const rest = line.slice(whole.length);
+      if (rest.length <= width - mark.length && /^[ -~]*$/.test(rest)) return [mark + rest];
+      const margin = /^[│>]/.test(mark) ? mark : "  ";
+      return wrapAnsi(rest, width - margin.length, { hard: true })
+        .split("\n")
+        .map((part, index) => (index === 0 ? mark : margin) + part);
+    });
+}
+
+/** `head` is seshi's own, at most three lines, and stays in view on every page. */
+export function pagesOf(head: string, text: string): Page[] {
+  const short = text.length <= FITS.messageLines * FITS.message;
+  const whole = short ? wrapped([head, text].filter(Boolean).join("\n"), FITS.message) : null;
+  if (whole && whole.length <= FITS.messageLines) return [{ message: whole.join("\n"), rows: [] }];
+
+  const lines = wrapped(text, FITS.field);
+  const rows: Row[] = [];
+  for (let at = 0; at < lines.length; at += 2) rows.push([lines[at]?.trimEnd() || BLANK, lines[at + 1] || " "]);
+  const count = Math.ceil(rows.length / FIELDS_PER_PAGE);
+  return Array.from({ length: count }, (_, index) => {
+    const place = count > 1 ? `Page ${index + 1}/${count}${index + 1 < count ? ", Accept turns it" : ""}. ` : "";
+    return {
+      message: [...wrapped(head, FITS.message), `${place}↓ reads on. Cut off by …? Widen the window.`].join("\n"),
+      rows: rows.slice(index * FIELDS_PER_PAGE, (index + 1) * FIELDS_PER_PAGE),
+    };
+  });
+}

@@ -1,0 +1,101 @@
+// The real Claude Code with the plugin installed from a clean clone, and its screen in a tmux server of the test's own.
+import { execFile } from "node:child_process";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished } from "vitest";
+import { alive, DUMMY_KEY, writeFiles } from "./claude.ts";
+import { PATH, PLUGIN, ROOT, scratch } from "./command.ts";
+import { endRunnersAfter } from "./mcp.ts";
+
+export async function runAs(me, program, ...args) {
+  const running = promisify(execFile)(program, args, { env: { PATH, LANG: "C.UTF-8", ...me.env }, cwd: me.cwd });
+  running.child.stdin.end();
+  return (await running).stdout;
+}
+
+/** A clone of a scratch repository that holds the marketplace file and the freshly bundled plugin. */
+export async function cleanClone() {
+  const [source, clone] = [scratch(), join(scratch(), "seshi")];
+  cpSync(PLUGIN, join(source, "plugin"), { recursive: true });
+  for (const name of [".claude-plugin", ".gitignore"])
+    cpSync(join(ROOT, name), join(source, name), { recursive: true });
+  const git = (...args) => runAs({ cwd: source, env: { HOME: source } }, "git", ...args);
+  await git("init", "-q");
+  await git("add", ".");
+  await git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-qm", "The plugin");
+  await git("clone", "-q", source, clone);
+  return clone;
+}
+
+export async function install(me, clone) {
+  me.cwd = scratch();
+  writeFiles(me.folder, {
+    ".claude.json": {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
+      projects: { [me.cwd]: { hasTrustDialogAccepted: true } },
+    },
+  });
+  await runAs(me, "claude", "plugin", "marketplace", "add", clone);
+  await runAs(me, "claude", "plugin", "install", "seshi@seshi");
+}
+
+/** Claude Code in a window of 80 by 24, the smallest that forms are laid out for. */
+export async function openClaude(me) {
+  const socket = join(scratch(), "tmux");
+  const tmux = (...args) => runAs(me, "tmux", "-u", "-S", socket, ...args);
+  const pid = Number(
+    await tmux(
+      "new-session",
+      "-d",
+      "-x",
+      "80",
+      "-y",
+      "24",
+      "-P",
+      "-F",
+      "#{pane_pid}",
+      "exec claude --permission-mode default",
+    ),
+  );
+  const screen = { read: () => tmux("capture-pane", "-p") };
+  screen.shows = (text) => expect.poll(screen.read).toMatch(text);
+  /** Presses each key, and waits for it to change the form. */
+  screen.press = async (...keys) => {
+    const form = async () => (await screen.read()).split("requests your input")[1];
+    for (const key of keys) {
+      const before = await form();
+      await tmux("send-keys", key);
+      await expect.poll(form).not.toBe(before);
+    }
+  };
+  screen.key = (key) => tmux("send-keys", key);
+  screen.enter = async (line) => {
+    await tmux("send-keys", "-l", line);
+    await screen.shows(`❯\u00a0${line.slice(0, 60)}`);
+    await tmux("send-keys", "Enter");
+  };
+  /** Scrolls down to the choice and picks this one. Returns every screen on the way. */
+  screen.choose = async (label) => {
+    const seen = [await screen.read()];
+    while (!/❯ Choice/.test(seen.at(-1))) {
+      await screen.press("Down");
+      seen.push(await screen.read());
+    }
+    await screen.press("Right");
+    while (!(await screen.read()).includes(`❯ ◯ ${label}`)) await screen.press("Down");
+    await screen.press("Space");
+    while (!/❯ Accept/.test(await screen.read())) await screen.press("Down");
+    await screen.press("Enter");
+    return seen.join("\n");
+  };
+  screen.close = async () => {
+    await tmux("kill-server").catch(() => {});
+    await expect.poll(() => alive(pid)).toBe(false);
+  };
+  endRunnersAfter(me);
+  onTestFinished(screen.close);
+  await screen.shows("1 monitor");
+  return screen;
+}
