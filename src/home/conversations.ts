@@ -92,6 +92,8 @@ const activity = z.object({
   peerOnline: z.boolean().default(false),
   reading: z.boolean().default(false),
   byHand: z.boolean().default(false),
+  /** How much of it the person has had before them on the page. */
+  looked: z.object({ events: z.int(), moves: z.int() }).default({ events: 0, moves: 0 }),
   /** Why the last runner stopped, if it failed. */
   failure: z.string().nullable().default(null),
   /** The last runner was in the background, and was stopped by a shutdown and not by its person. */
