@@ -3,9 +3,11 @@ import wrapAnsi from "wrap-ansi";
 import { forLine, forTerminal } from "../guard/text.ts";
 import type { Ask } from "../home/asks.ts";
 import { changesBetween } from "../person/changes.ts";
+import { earlierWording, isInDraft, replyTo, statusOf } from "../person/draft.ts";
 import type { Update } from "../person/follow.ts";
 import { takesWords } from "../person/input.ts";
-import { type Item, lastStance } from "../protocol/item.ts";
+import { joinCommand } from "../person/status.ts";
+import type { Item } from "../protocol/item.ts";
 import { OUTCOME_NAMES } from "../protocol/record.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { type Attached, namesOf, type State } from "../protocol/state.ts";
@@ -93,25 +95,17 @@ export function lineBlock(line: Line, state: State, me: Side): string {
 }
 
 function itemStatus(item: Item, state: State, me: Side): string {
-  const whose = (side: Side): string => (side === me ? "your side" : forLine(namesOf(state)[side]));
-  if (item.waitsOn) return paint("yellow", `waits on ${whose(item.waitsOn)}`);
-  if (item.escalation)
-    return paint("yellow", `a question for ${item.escalation.by === me ? "you" : whose(item.escalation.by)}`);
-  return paint(item.status === "stuck" ? "red" : "green", item.status);
+  const style = item.waitsOn || item.escalation ? "yellow" : item.status === "stuck" ? "red" : "green";
+  return paint(style, forLine(statusOf(item, state, me)));
 }
 
 /** Each item as it stands. What is still open, or amended, shows what changed in it. */
 export function draftBlock(state: State, me: Side): string {
-  const items = state.items.filter(
-    ({ status, kind }) => status !== "withdrawn" && !(status === "answered" && kind === "consult"),
-  );
-  const blocks = items.map((item) => {
-    const wordings = item.steps.flatMap(({ text }) => (text === undefined || text === item.text ? [] : [text]));
-    const amended = item.steps[0]?.op === "carry" ? item.steps[0].text : undefined;
-    const note = item.status === "agreed" ? undefined : lastStance(item)?.note;
+  const blocks = state.items.filter(isInDraft).map((item) => {
     const details = item.details.map(([label, text]) => dim(`${forLine(label)}: `) + forTerminal(text));
-    const texts = [reworded(item.waitsOn ? wordings.at(-1) : amended, item.text), ...details];
-    if (note && !item.details.some(([, text]) => text === note)) texts.push(dim("Reply: ") + forTerminal(note));
+    const texts = [reworded(earlierWording(item), item.text), ...details];
+    const reply = replyTo(item)?.note;
+    if (reply) texts.push(dim("Reply: ") + forTerminal(reply));
     const head = `${item.id} ${bold(forLine(item.title) || item.kind)}  ${itemStatus(item, state, me)}`;
     return [indented(head, "    ", "  "), ...texts.filter(Boolean).map((text) => quoted(text, "    "))].join("\n");
   });
@@ -145,7 +139,7 @@ export function noticeBlock(text: string): string {
 export function updateBlock(update: Update, me: Side): string | null {
   switch (update.type) {
     case "invite":
-      return `\n${bold("Send the other person this:")}\n\n    seshi join ${/^[\w@.:/-]+$/.test(update.invite) ? update.invite : `'${update.invite}'`} "what you want"\n`;
+      return `\n${bold("Send the other person this:")}\n\n    ${joinCommand(update.invite)}\n`;
     case "paired":
       return `\n${paint("green", "✓")} Paired with ${bold(forLine(update.peer))}.${update.words ? dim(` Safety words: ${update.words.join(" ")}`) : ""}`;
     case "opened": {

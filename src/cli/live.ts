@@ -3,12 +3,12 @@ import { Failure } from "../errors.ts";
 import type { Ask } from "../home/asks.ts";
 import type { Follower, Update } from "../person/follow.ts";
 import { answer, keptNote, openQuestion, parseAnswer, requestEnd, say, takesWords, whisper } from "../person/input.ts";
-import { standingOf } from "../person/status.ts";
+import { isThinking, standingOf } from "../person/status.ts";
 import type { Face } from "./face.ts";
 import { Keyboard } from "./keyboard.ts";
 import { askBlock, draftBlock, noticeBlock, updateBlock } from "./layout.ts";
 import { brief, paint } from "./output.ts";
-import { isThinking, statusWords } from "./status-line.ts";
+import { statusWords } from "./status-line.ts";
 
 const HELP = `Type to cut in. Tab switches between saying it to both sides and whispering it to your own agent.
 /say WORDS  /whisper WORDS  /draft  /end  /help. Ctrl-C leaves, and the conversation can be resumed.`;

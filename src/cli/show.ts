@@ -1,16 +1,13 @@
 // One conversation as it stands, or its record. Neither touches the network.
-import { readFileSync } from "node:fs";
-import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { recordFile, shortId } from "../home/conversations.ts";
 import { loadLog } from "../home/events.ts";
 import { Home } from "../home/home.ts";
-import { newsAfter } from "../home/news.ts";
 import { ANY, choose, ENDED } from "../person/choose.ts";
 import { Follower } from "../person/follow.ts";
-import { standingOf } from "../person/status.ts";
+import { recordText } from "../person/record.ts";
+import { openInvite, standingOf } from "../person/status.ts";
 import { describeFlag } from "../protocol/detectors.ts";
-import { recordOf } from "../protocol/record.ts";
 import { linesOf } from "../protocol/transcript.ts";
 import { jsonFace } from "./face.ts";
 import { askBlock, draftBlock, lineBlock, noticeBlock, updateBlock } from "./layout.ts";
@@ -35,11 +32,8 @@ export function show(given: string | undefined, { json }: { json?: boolean }): v
     `${bold(forLine(summary.topic || "(no topic yet)"))}  ${dim([shortId(id), summary.mode, summary.peer && `with ${forLine(summary.peer)}`].filter(Boolean).join(" · "))}`,
     statusWords(standing, state),
   ];
-  const invite =
-    standing.running && !state?.sides.joiner.joined
-      ? newsAfter(home, id, 0).findLast(({ item }) => item.type === "invite")
-      : undefined;
-  if (invite) blocks.push(updateBlock(invite.item, side));
+  const invite = openInvite(home, standing, state);
+  if (invite) blocks.push(updateBlock({ type: "invite", conversation: id, invite }, side));
   if (state) {
     const recent = linesOf(entries, Math.max(0, entries.length - RECENT_LINES * 4)).slice(-RECENT_LINES);
     if (recent.length > 0) blocks.push(`\n${bold("Lately")} ${dim(`(seshi watch ${shortId(id)} has all of it)`)}`);
@@ -63,17 +57,8 @@ export function show(given: string | undefined, { json }: { json?: boolean }): v
 
 export function decision(given: string | undefined, { path }: { path?: boolean }): void {
   const home = new Home();
-  const { id, summary } = choose(home, given, { ...ENDED, tests: [...ENDED.tests, ...ANY.tests] });
-  if (summary.outcome === null || summary.outcome === "abandoned") {
-    throw new BadInput(
-      `Conversation ${shortId(id)} has no record, since it ${summary.outcome ? "never began" : "has not ended"}. seshi show ${shortId(id)} says where it stands.`,
-    );
-  }
+  const { id } = choose(home, given, { ...ENDED, tests: [...ENDED.tests, ...ANY.tests] });
+  const text = recordText(home, id);
   if (path) print(recordFile(home, id));
-  else
-    process.stdout.write(
-      summary.unconfirmed
-        ? home.guarded(() => readFileSync(recordFile(home, id)))
-        : recordOf(loadLog(home, id).entries),
-    );
+  else process.stdout.write(text);
 }

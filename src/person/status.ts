@@ -1,8 +1,10 @@
 // Where each conversation stands, in a few words of seshi's own.
 import { type Ask, openAsks } from "../home/asks.ts";
-import { type Listing, listConversations } from "../home/conversations.ts";
+import { type Activity, type Listing, listConversations } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
+import { newsAfter } from "../home/news.ts";
+import type { State } from "../protocol/state.ts";
 
 export type Phase =
   | "signed"
@@ -75,4 +77,37 @@ export function standingOf(home: Home, listing: Listing, asks: Ask[] = openAsks(
 export function inbox(home: Home): Standing[] {
   const asks = Map.groupBy(openAsks(home), (ask) => ask.conversation);
   return listConversations(home).map((listing) => standingOf(home, listing, asks.get(listing.id) ?? []));
+}
+
+export function isThinking({ phase, activity }: Standing): boolean {
+  return phase === "your-agent" ? !activity.byHand : phase === "their-agent" || phase === "reading";
+}
+
+/** The phase, with the other person's name in it. `peer` is that name, made safe by the face. */
+export function doingWords({ phase, activity }: Standing, peer: string): string {
+  const doing: Partial<Record<Phase, string>> = {
+    "your-agent": activity.byHand ? "your turn" : "your agent is thinking",
+    "their-agent": `${peer}'s side is thinking`,
+    "their-person": `waiting for ${peer}`,
+    "they-are-away": `waiting for ${peer}, who is offline`,
+  };
+  return doing[phase] ?? PHASE_WORDS[phase];
+}
+
+export function usageWords({ calls, inputTokens, outputTokens, costUsd }: Activity["usage"]): string {
+  if (calls === 0) return "";
+  const tokens = inputTokens + outputTokens;
+  return `${calls} ${calls === 1 ? "call" : "calls"}, ${tokens < 1000 ? tokens : `${(tokens / 1000).toFixed(1)}k`} tokens, about $${costUsd.toFixed(2)}`;
+}
+
+/** The invite that the other person has yet to use. */
+export function openInvite(home: Home, { id, running }: Standing, state: State | null): string | undefined {
+  if (!running || state?.sides.joiner.joined) return undefined;
+  return newsAfter(home, id, 0)
+    .flatMap(({ item }) => (item.type === "invite" ? [item.invite] : []))
+    .at(-1);
+}
+
+export function joinCommand(invite: string): string {
+  return `seshi join ${/^[\w@.:/-]+$/.test(invite) ? invite : `'${invite}'`} "what you want"`;
 }

@@ -1,0 +1,27 @@
+// What a person is shown of each item in the draft, on any face.
+import { type Item, lastStance, type Step } from "../protocol/item.ts";
+import type { Side } from "../protocol/sides.ts";
+import { namesOf, type State } from "../protocol/state.ts";
+
+export function isInDraft({ status, kind }: Item): boolean {
+  return status !== "withdrawn" && !(status === "answered" && kind === "consult");
+}
+
+/** What to show changes against: the wording before, while it is open, or else the one that an amendment began with. */
+export function earlierWording(item: Item): string | undefined {
+  if (item.waitsOn) return item.steps.findLast(({ text }) => text !== undefined && text !== item.text)?.text;
+  return item.steps[0]?.op === "carry" ? item.steps[0].text : undefined;
+}
+
+/** The last reason or answer, where it still matters and the item does not hold it already. */
+export function replyTo(item: Item): Step | undefined {
+  const stance = item.status === "agreed" ? undefined : lastStance(item);
+  return stance?.note && !item.details.some(([, text]) => text === stance.note) ? stance : undefined;
+}
+
+/** It may hold the other person's name, which the face makes safe. */
+export function statusOf(item: Item, state: State, me: Side): string {
+  const whose = (side: Side, mine: string): string => (side === me ? mine : namesOf(state)[side]);
+  if (item.waitsOn) return `waits on ${whose(item.waitsOn, "your side")}`;
+  return item.escalation ? `a question for ${whose(item.escalation.by, "you")}` : item.status;
+}
