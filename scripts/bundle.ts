@@ -27,7 +27,25 @@ export async function bundle(outdir: string): Promise<void> {
     metafile: true,
     logLevel: "warning",
   });
-  writeFileSync(join(outdir, "THIRD-PARTY-LICENSES.txt"), thirdPartyLicenses(root, [command.metafile]));
+  const page = await build({
+    absWorkingDir: root,
+    entryPoints: [
+      "src/web/page/index.html",
+      "src/web/page/icon.svg",
+      "src/web/page/main.tsx",
+      "src/web/page/style.css",
+    ],
+    outdir: join(outdir, "page"),
+    loader: { ".html": "copy", ".svg": "copy" },
+    bundle: true,
+    format: "esm",
+    target: ["chrome120", "firefox121", "safari17.5"],
+    minify: true,
+    preserveSymlinks: true,
+    metafile: true,
+    logLevel: "warning",
+  });
+  writeFileSync(join(outdir, "THIRD-PARTY-LICENSES.txt"), thirdPartyLicenses(root, [command.metafile, page.metafile]));
 }
 
 if (import.meta.main) await bundle(process.argv[2] ?? join(root, "plugin/dist"));

@@ -121,6 +121,11 @@ command("show [id]", "the draft, the latest moves, and what needs you")
 command("watch [id]", "follow a conversation live, and cut in")
   .option(...JSON_LINES)
   .action(async (id, flags) => (await import("./watch.ts")).watch(id, flags));
+command("web", "watch, answer and sign in a browser; prints a link for this machine only")
+  .option("--port <n>", "the port on 127.0.0.1 (default: a free one)")
+  .option("--open", "also open the link in your browser")
+  .option(...JSON_LINES)
+  .action(async (flags) => (await import("./web.ts")).web(flags));
 
 program.commandsGroup("Use the result:");
 command("decision [id]", "print DECISION.md")

@@ -1,0 +1,82 @@
+// Cutting in. It starts on whisper, since a whisper sent by mistake costs nothing.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Button, Dialog, Field, Icon, Problem, useAction } from "./controls.tsx";
+import { call } from "./link.ts";
+import type { View } from "./live.ts";
+import { Words } from "./text.tsx";
+
+type Audience = "say" | "whisper";
+
+export function Composer({ view: { id, head } }: { view: View }): VNode {
+  const [chosen, setChosen] = useState<Audience | null>(null);
+  const [words, setWords] = useState("");
+  const [confirming, setConfirming] = useState(false);
+  const action = useAction();
+  const audience = chosen ?? (head.byHand ? "say" : "whisper");
+  const peer = head.peer ? <bdi>{head.peer}</bdi> : "the other person";
+
+  const typed = (text: string): void => {
+    // From the first key on, only the person can change who will hear it.
+    setChosen(audience);
+    setWords(text);
+  };
+  const send = (to: Audience, confirmed = false): void =>
+    action.run(async () => {
+      setConfirming(false);
+      const { confirm } = await call<{ confirm?: boolean }>(`/conversations/${id}/${to}`, { words, confirmed });
+      if (confirm) setConfirming(true);
+      else setWords((now) => (now.startsWith(words) ? now.slice(words.length) : now));
+    });
+  const choice = (value: Audience, icon: "say" | "lock", label: string): VNode => (
+    <label>
+      <input type="radio" name="audience" checked={audience === value} onChange={() => setChosen(value)} />
+      <Icon name={icon} />
+      {label}
+    </label>
+  );
+
+  return (
+    <div class={`composer ${audience === "say" ? "aloud" : "private"}`}>
+      <div class="composer-box">
+        <Field
+          label={audience === "say" ? "Say to both sides" : "Whisper to your agent"}
+          placeholder={audience === "say" ? "Say something to both sides…" : "Whisper to your agent…"}
+          value={words}
+          onChange={typed}
+          onSubmit={() => send(audience)}
+        />
+        <div class="composer-bar">
+          {(!head.byHand || audience === "whisper") && (
+            <div class="audience" role="radiogroup" aria-label="Who hears it">
+              {choice("whisper", "lock", "Whisper")}
+              {choice("say", "say", "Say")}
+            </div>
+          )}
+          <p class="hint">{audience === "say" ? <>Goes to {peer}, and in the record</> : "Only your agent hears it"}</p>
+          <Button kind="primary" disabled={!words.trim()} onPress={() => send(audience)}>
+            {audience === "say" ? "Say to both" : "Whisper"}
+          </Button>
+        </div>
+      </div>
+      <Problem text={action.problem} />
+      {confirming && (
+        <Dialog
+          title="Say this to both sides?"
+          onClose={() => setConfirming(false)}
+          actions={
+            <>
+              <Button onPress={() => send("say", true)}>Say it to both</Button>
+              <Button kind="primary" onPress={() => send("whisper")}>
+                Whisper it instead
+              </Button>
+            </>
+          }
+        >
+          <p>Your agent’s question is private, but {peer} would hear this:</p>
+          <Words class="quote" text={words} />
+        </Dialog>
+      )}
+    </div>
+  );
+}

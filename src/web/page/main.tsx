@@ -1,0 +1,75 @@
+// The page's entry: who may come in, which screen the address names, and the frame around it.
+import { render, type VNode } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { Button, Command, Empty } from "./controls.tsx";
+import { Conversation } from "./conversation.tsx";
+import { Inbox, Sidebar } from "./inbox.tsx";
+import { enter, ticketInAddress } from "./link.ts";
+import { useLive } from "./live.ts";
+
+/** `#/ID/TAB/DETAIL`, with any of the later parts left out. */
+function useRoute(): string[] {
+  const [hash, setHash] = useState(location.hash);
+  useLayoutEffect(() => {
+    const changed = (): void => setHash(location.hash);
+    addEventListener("hashchange", changed);
+    return () => removeEventListener("hashchange", changed);
+  }, []);
+  return hash.split("/").slice(1);
+}
+
+function App(): VNode {
+  const [id, tab = "", detail] = useRoute();
+  const { rows, view, trouble, lost, reconnect } = useLive(id || null);
+  const waiting = rows?.filter(({ phase }) => phase === "needs-you").length;
+  // No topic here, since the browser's history would keep it after the conversation is forgotten.
+  useEffect(() => {
+    document.title = waiting ? `(${waiting}) seshi` : "seshi";
+  }, [waiting]);
+
+  return (
+    <div class="app">
+      {lost && (
+        <div class="banner lost" role="alert">
+          <p>
+            <strong>This page has lost touch with seshi.</strong> Your conversations are safe. If you stopped{" "}
+            <code>seshi web</code>, run it again and open its link.
+          </p>
+          <Button onPress={reconnect}>Try again</Button>
+        </div>
+      )}
+      {id && <Sidebar rows={rows ?? []} current={id} />}
+      <main>
+        {trouble ? (
+          <Empty title="This cannot be shown">
+            <p>{trouble.text}</p>
+            <a class="button plain" href="#/">
+              All conversations
+            </a>
+          </Empty>
+        ) : id ? (
+          view && <Conversation key={id} view={view} tab={tab} detail={detail} />
+        ) : (
+          rows && <Inbox rows={rows} />
+        )}
+      </main>
+    </div>
+  );
+}
+
+function Locked({ why }: { why: string }): VNode {
+  return (
+    <main class="locked">
+      <img src="/icon.svg" alt="" width="44" height="44" />
+      <Empty title="This page needs its link">
+        <p>{why}</p>
+        <Command text="seshi web --open" />
+      </Empty>
+    </main>
+  );
+}
+
+// A link pasted into a tab that is already here changes only the fragment.
+addEventListener("hashchange", () => ticketInAddress() && location.reload());
+const refusal = await enter();
+render(refusal ? <Locked why={refusal} /> : <App />, document.body.appendChild(document.createElement("div")));
