@@ -1,13 +1,13 @@
 // The facts about Claude Code that seshi leans on, each pinned against the real binary.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AgentTrouble } from "../src/agents/agent.ts";
 import { claudeAgent } from "../src/agents/claude/agent.ts";
 import { checkClaude } from "../src/agents/claude/preflight.ts";
-import { alive, become, claudePerson, DUMMY_KEY, drive, writeFiles } from "./support/claude.ts";
-import { PATH, ROOT, scratch } from "./support/command.ts";
+import { alive, become, claudePerson, DUMMY_KEY, drive, pathWithClaude, writeFiles } from "./support/claude.ts";
+import { scratch } from "./support/command.ts";
 import { call, hang, httpError, inOrder, standIn, submitMove, submitReading } from "./support/stand-in.ts";
 
 const MOVE = { headline: "A move" };
@@ -20,14 +20,6 @@ async function setUp(handler, { env, settings, ...launch } = {}) {
   if (settings) writeFiles(me.folder, { ".claude/settings.json": settings });
   become(me);
   return { api, me, ...drive(claudeAgent, launch) };
-}
-
-/** A PATH on which `claude` is the real one behind a line of shell. */
-function wrapped(script) {
-  const bin = scratch();
-  writeFiles(bin, { claude: `#!/bin/bash\nreal=${join(ROOT, "node_modules/.bin/claude")}\n${script}\n` });
-  chmodSync(join(bin, "claude"), 0o755);
-  return `${bin}:${PATH}`;
 }
 
 test("one warm process makes one request a move, and reports what each cost", async () => {
@@ -183,7 +175,7 @@ test.for([
   [`exec "$real" "\${@/--initialize-fields=settings/--verbose}"`, /did not take the settings/],
   ["echo 'unknown option' >&2; exit 1", /exited with code 1.*unknown option/s],
 ])("no prompt goes to a claude that may not be confined: %s", async ([script, message]) => {
-  const { api, turn } = await setUp(() => submitMove(MOVE), { env: { PATH: wrapped(script) } });
+  const { api, turn } = await setUp(() => submitMove(MOVE), { env: { PATH: pathWithClaude(script) } });
   await expect(turn("their text")).rejects.toThrow(message);
   expect(api.requests).toEqual([]);
 });
@@ -197,4 +189,20 @@ test.for([
   const { api } = await setUp(inOrder(), { env });
   expect(await checkClaude()).toEqual({ version: expect.stringMatching(/^\d+\.\d+\.\d+$/), billed });
   expect(api.requests).toEqual([]);
+});
+
+test("a prompt is delivered as written, even with a bare @path or a leading /command", async () => {
+  const { api, me, turn } = await setUp(() => submitMove(MOVE));
+  writeFiles(me.folder, { "notes.txt": "CANARY" });
+  for (const prompt of [`See @~/notes.txt and @${me.folder}/notes.txt`, "/config model=haiku"]) {
+    expect(await turn(prompt)).toEqual({ move: MOVE });
+    expect(api.requests.at(-1).said).toContain(prompt);
+  }
+  expect(api.requests.at(-1).raw).not.toContain("CANARY");
+});
+
+test("what ties a process to the Claude Code around seshi is not passed on", async () => {
+  const env = { CLAUDE_CODE_SESSION_ID: "outer", CLAUDE_CODE_MESSAGING_TOKEN: "outer", KEPT: "outer" };
+  const { turn } = await setUp(inOrder(), { env: { ...env, PATH: pathWithClaude("env | grep =outer >&2; exit 1") } });
+  await expect(turn("")).rejects.toThrow(/last words:\nKEPT=outer\nRetry/);
 });

@@ -1,9 +1,12 @@
 // Points the project's own copy of Claude Code at a stand-in API, with a dummy key and none of this machine's settings.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { PATH, person } from "./command.ts";
+import { PATH, person, ROOT, scratch } from "./command.ts";
+import { write } from "./repository.ts";
+import { standIn, submitReading } from "./stand-in.ts";
+import { party } from "./talk.ts";
 
 export const DUMMY_KEY = "dummy-key-for-the-stand-in";
 
@@ -27,11 +30,48 @@ export function claudePerson(name, api, env = {}) {
 
 /** Writes files under a folder, by relative path. What is not a string is written as JSON. */
 export function writeFiles(folder, files) {
-  for (const [path, content] of Object.entries(files)) {
-    const file = join(folder, path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, typeof content === "string" ? content : JSON.stringify(content));
-  }
+  const asText = ([path, content]) => [path, typeof content === "string" ? content : JSON.stringify(content)];
+  write(folder, Object.fromEntries(Object.entries(files).map(asText)));
+}
+
+export const isReading = (request) => request.tools.includes("mcp__seshi__submit_reading");
+
+/**
+ * A `party()` for `--agent claude`, with a stand-in of their own as `api`. Set `model` and `reader` to handlers for
+ * its move requests and its readings, which `moves()` and `readings()` list.
+ */
+export async function claudeParty(name, model, env = {}) {
+  const api = await standIn((request) => (isReading(request) ? me.reader : me.model)(request));
+  const me = Object.assign(await party(name, { ...claudeEnv(api), ...env }), { api, model });
+  me.reader = () => submitReading();
+  me.moves = () => api.requests.filter((request) => !isReading(request));
+  me.readings = () => api.requests.filter(isReading);
+  return me;
+}
+
+/** A PATH on which `claude` is this shell script, with the real one in `$real`. */
+export function pathWithClaude(script) {
+  const bin = write(scratch(), {
+    claude: `#!/bin/bash\nreal="${join(ROOT, "node_modules/.bin/claude")}"\n${script}\n`,
+  });
+  chmodSync(join(bin, "claude"), 0o755);
+  return `${bin}:${PATH}`;
+}
+
+/** A PATH with no claude on it, or anything else but node. */
+export function barePath() {
+  const bin = scratch();
+  symlinkSync(process.execPath, join(bin, "node"));
+  return bin;
+}
+
+/** The Claude Code processes that a running command has started. */
+export function claudesOf({ child }) {
+  const table = spawnSync("ps", ["-A", "-o", "pid=,ppid=,comm="], { encoding: "utf8" }).stdout;
+  const rows = table.split("\n").map((line) => line.trim().split(/\s+/));
+  return rows
+    .filter(([, parent, name]) => Number(parent) === child.pid && /claude/.test(name))
+    .map(([pid]) => Number(pid));
 }
 
 /** Gives this process a person's environment and no other, for tests that call an agent's module directly. */
