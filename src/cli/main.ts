@@ -168,6 +168,10 @@ command("forget [id-or-contact]", "delete a conversation or a contact from this 
   .option("--yes", "do not ask first")
   .action(async (id, flags) => (await import("./forget.ts")).forget(id, flags));
 
+command("doctor", "check Node, Claude Code, its login, the relay and the home").action(async () =>
+  (await import("./doctor.ts")).doctor(),
+);
+
 program.commandsGroup("Run a relay:");
 command("serve", "run a relay for others to use")
   .option("--listen <host:port>", "where to listen; port 0 picks a free one (default: 127.0.0.1:8787)")
