@@ -1,10 +1,23 @@
 // Builds the one bundle that the plugin and the installed command share: `node scripts/bundle.ts [FOLDER]`.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { thirdPartyLicenses } from "./licenses.ts";
 
 const root = join(import.meta.dirname, "..");
+
+/** Importing a built-in module reads all of its lazy exports, which loads much of Node. Asking for it does not. */
+const lazyBuiltins: Plugin = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+  },
+};
 
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
@@ -22,6 +35,7 @@ export async function bundle(outdir: string): Promise<void> {
     minify: true,
     // Chunk names hash their sources' paths, which must not depend on where node_modules really is.
     preserveSymlinks: true,
+    plugins: [lazyBuiltins],
     external: ["bufferutil", "utf-8-validate", "pg-native"],
     banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
     metafile: true,

@@ -1,6 +1,6 @@
 // The bottom of a live terminal: a status line and a line to type on, with everything else printed above them.
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
-import stringWidth from "string-width";
+import stringWidth from "fast-string-width";
 import { dim } from "./output.ts";
 
 /** Lines that arrive this close together were pasted, and are one message. */

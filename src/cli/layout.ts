@@ -1,5 +1,5 @@
 // How a conversation looks in a terminal. Anyone's text is made safe here, and always stands indented.
-import wrapAnsi from "wrap-ansi";
+import { wrapAnsi } from "fast-wrap-ansi";
 import { forLine, forTerminal } from "../guard/text.ts";
 import type { Ask } from "../home/asks.ts";
 import { changesBetween } from "../person/changes.ts";

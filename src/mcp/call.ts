@@ -1,5 +1,5 @@
 // What every tool has to hand, and how it finds the conversation that the person means.
-import wrapAnsi from "wrap-ansi";
+import { wrapAnsi } from "fast-wrap-ansi";
 import * as z from "zod";
 import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId } from "../home/conversations.ts";

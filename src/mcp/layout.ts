@@ -1,6 +1,6 @@
 // Fits text into a Claude Code form, which shows four lines of a message, cuts each at the window's edge, and scrolls
 // only its fields. So longer text goes in fields, two lines to each: one as its value, one as its description.
-import wrapAnsi from "wrap-ansi";
+import { wrapAnsi } from "fast-wrap-ansi";
 import { forTerminal } from "../guard/text.ts";
 
 /** What is shown whole in a window of 80 columns. */
