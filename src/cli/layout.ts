@@ -1,5 +1,4 @@
 // How a conversation looks in a terminal. Anyone's text is made safe here, and always stands indented.
-import { wrapAnsi } from "fast-wrap-ansi";
 import { forLine, forTerminal } from "../guard/text.ts";
 import type { Ask } from "../home/asks.ts";
 import { changesBetween } from "../person/changes.ts";
@@ -14,22 +13,15 @@ import { type Attached, namesOf, type State } from "../protocol/state.ts";
 import { fieldLabel, type Line, type OpLine } from "../protocol/transcript.ts";
 import { bold, dim, paint, type Style } from "./output.ts";
 
+const wrapping = process.stdout.isTTY ? await import("../person/wrap.ts") : null;
+
 const WIDEST = 110;
 const UNCHANGED_SHOWN = 120;
 
 /** Wrapped by us and not by the terminal, which would let a long line spill to the left edge. */
 export function indented(text: string, margin: string, first = margin): string {
-  const width = process.stdout.isTTY
-    ? Math.max(20, Math.min(process.stdout.columns || 80, WIDEST) - margin.length - 1)
-    : Infinity;
-  const lines = text.split("\n").flatMap((line) => {
-    const fits = width === Infinity || (line.length <= width && /^[ -~]*$/.test(line));
-    if (fits) return [line];
-    // A quoted line keeps its bar when it wraps.
-    const [bar = ""] = /^\s*(│ |- )?/.exec(line.slice(0, 10)) ?? [];
-    const wrapped = wrapAnsi(line.slice(bar.length), width - bar.length, { hard: true }).split("\n");
-    return wrapped.map((part, index) => (index === 0 ? bar : bar.replace("-", " ")) + part);
-  });
+  const width = Math.max(20, Math.min(process.stdout.columns || 80, WIDEST) - margin.length - 1);
+  const lines = text.split("\n").flatMap((line) => wrapping?.wrapLine(line, width) ?? line);
   return lines.map((line, index) => (index === 0 ? first : margin) + line).join("\n");
 }
 

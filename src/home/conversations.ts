@@ -6,7 +6,7 @@ import { BadInput } from "../errors.ts";
 import { amendment } from "../protocol/events.ts";
 import { revealOnOneLine } from "../protocol/hidden.ts";
 import { SIDES, type Side } from "../protocol/sides.ts";
-import type { Home, Row } from "./home.ts";
+import type { Home } from "./home.ts";
 
 /** What the person gave when it began. `resume` keeps all of it. */
 const setup = z.object({
@@ -106,31 +106,21 @@ const activity = z.object({
 });
 export type Activity = z.infer<typeof activity>;
 
-export interface Listing {
-  id: string;
-  side: Side;
+const listing = z.object({
+  id: z.string(),
+  side: z.enum(SIDES),
   /** When its summary last changed. */
-  updated: number;
-  summary: Summary;
-  activity: Activity;
-}
+  updated: z.number(),
+  summary,
+  activity,
+});
+export type Listing = z.infer<typeof listing>;
 
-export interface Conversation extends Listing {
-  link: Link;
-}
+const conversation = listing.extend({ link });
+export type Conversation = z.infer<typeof conversation>;
 
-const side = z.enum(SIDES);
-const PARTS = { summary, activity, link };
-
-function listingOf(home: Home, row: Row): Listing {
-  return {
-    id: String(row.id),
-    side: side.parse(row.side),
-    updated: Number(row.updated),
-    summary: home.parse(summary, row.summary),
-    activity: home.parse(activity, row.activity),
-  };
-}
+const listings = z.array(listing);
+const LISTING = "'id', id, 'side', side, 'updated', updated, 'summary', json(summary), 'activity', json(activity)";
 
 export function createConversation(home: Home, id: string, mySide: Side, given: Setup, reach: Link): void {
   const listed = { peer: reach.peer?.name, mode: given.opening?.mode, topic: given.opening?.amends?.topic };
@@ -152,10 +142,13 @@ export function conversationExists(home: Home, id: string): boolean {
 }
 
 export function getConversation(home: Home, id: string): Conversation {
-  const [row] = home.all("SELECT * FROM conversations WHERE id = ?", id);
+  const [row] = home.all(
+    `SELECT json_object(${LISTING}, 'link', json(link)) AS json FROM conversations WHERE id = ?`,
+    id,
+  );
   if (!row)
     throw new BadInput(`There is no conversation ${revealOnOneLine(id)} in this home. seshi convos lists them.`);
-  return { ...listingOf(home, row), link: home.parse(link, row.link) };
+  return home.parse(conversation, row.json);
 }
 
 export function setupOf(home: Home, id: string): Setup {
@@ -166,11 +159,11 @@ export function saveSetup(home: Home, id: string, given: Setup): void {
   home.write(id, () => home.run("UPDATE setups SET setup = ? WHERE conversation = ?", JSON.stringify(given), id));
 }
 
-/** Newest first. */
+/** Newest first. Ids are hex, so "g" sorts after every id with the prefix. */
 export function listConversations(home: Home, prefix = ""): Listing[] {
-  const sql =
-    "SELECT id, side, updated, summary, activity FROM conversations WHERE substr(id, 1, ?) = ? ORDER BY updated DESC";
-  return home.all(sql, prefix.length, prefix).map((row) => listingOf(home, row));
+  const sql = `SELECT json_group_array(json_object(${LISTING}) ORDER BY updated DESC) AS json
+    FROM conversations WHERE id >= ?1 AND id < ?1 || 'g'`;
+  return home.parse(listings, home.all(sql, prefix)[0]?.json);
 }
 
 export function conversationsWhere(
@@ -184,7 +177,7 @@ export function conversationsWhere(
 }
 
 /** Merges a change into one part. Only the link must outlast a power cut: the rest follows from the log. */
-export function update<Part extends keyof typeof PARTS>(
+export function update<Part extends "summary" | "activity" | "link">(
   home: Home,
   id: string,
   part: Part,

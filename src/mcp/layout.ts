@@ -1,7 +1,8 @@
 // Fits text into a Claude Code form, which shows four lines of a message, cuts each at the window's edge, and scrolls
 // only its fields. So longer text goes in fields, two lines to each: one as its value, one as its description.
-import { wrapAnsi } from "fast-wrap-ansi";
+
 import { forTerminal } from "../guard/text.ts";
+import { wrapLine } from "../person/wrap.ts";
 
 /** What is shown whole in a window of 80 columns. */
 export const FITS = { messageLines: 4, message: 72, field: 58, option: 46 } as const;
@@ -18,20 +19,11 @@ export interface Page {
   rows: Row[];
 }
 
-/** A line keeps its margin when it wraps, and the rest of any other is indented, so that none can pose as seshi's. */
 function wrapped(text: string, width: number): string[] {
+  // A form is narrow, so margins lose their indent.
   return forTerminal(text)
-    .replaceAll("\t", "  ")
     .split("\n")
-    .flatMap((line) => {
-      const [whole = "", mark = ""] = /^(?: {0,2}([│>-] ))?/.exec(line) ?? [];
-      const rest = line.slice(whole.length);
-      if (rest.length <= width - mark.length && /^[ -~]*$/.test(rest)) return [mark + rest];
-      const margin = /^[│>]/.test(mark) ? mark : "  ";
-      return wrapAnsi(rest, width - margin.length, { hard: true })
-        .split("\n")
-        .map((part, index) => (index === 0 ? mark : margin) + part);
-    });
+    .flatMap((line) => wrapLine(line.replace(/^ {1,2}(?=[│>-] )/, ""), width, "  "));
 }
 
 /** `head` is seshi's own, at most three lines, and stays in view on every page. */

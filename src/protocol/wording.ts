@@ -5,12 +5,19 @@ const TOKEN = new RegExp(
   String.raw`\p{N}+(?:[.,:]\p{N}+)*|${UNSPACED}|(?:(?!${UNSPACED})[\p{L}\p{M}])+|[\p{S}%]`,
   "gu",
 );
+/** The same for ASCII, without the milliseconds that it takes to compile Unicode classes. */
+const ASCII_TOKEN = /\d+(?:[.,:]\d+)*|[a-z]+|[$+<=>^`|~%]/g;
 const NEARLY_UNCHANGED = 0.15;
 /** Lets letters be swapped, or one be dropped from six, but keeps "employer" apart from "employee". */
 const MISSPELT = 0.1;
 
 function tokens(text: string): string[] {
-  return text.normalize("NFKC").toLowerCase().match(TOKEN) ?? [];
+  return (
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/^[ -~\n]*$/.test(text) ? ASCII_TOKEN : TOKEN) ?? []
+  );
 }
 
 /** A wording without its case, spacing and punctuation. */
