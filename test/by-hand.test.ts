@@ -5,8 +5,10 @@ import { handAgent } from "../src/agents/by-hand.ts";
 import { floorOf } from "../src/protocol/floor.ts";
 import { MODES } from "../src/protocol/modes/index.ts";
 import { bargain } from "./support/bargain.ts";
+import { PATH } from "./support/command.ts";
 import { answers, expectPlainWords, JARGON, NO_AGENT, withoutClaude } from "./support/hand.ts";
 import { dice } from "./support/monkey.ts";
+import { hasTmux, inPane } from "./support/pane.ts";
 import { write } from "./support/repository.ts";
 import { accept, party, propose, ready, signBoth, signedTalk, talk } from "./support/talk.ts";
 
@@ -42,7 +44,7 @@ test("decide: Accept, Change, Ask and Sign", async () => {
   );
   expect(await answers(ben, "change", "We leave on Tuesday.")).toMatchObject({ options: [] });
   await answers(ben, "ask", "Whose car?", "send");
-  await answers(ana, "accept", "stand-by-it", "Mine is in the garage.", "answer", "Yours.", "send");
+  await answers(ana, "answer", "Yours.", "accept", "Stand by it", "Mine is in the garage.", "1");
   await answers(ben, "accept", "send");
   const record = await signed({ ana, ben });
   expect(record).toMatch(/^# Signed: The trip\n.*### Date \(i-1\)\n\n> We leave on Tuesday\.\n\n### Car/s);
@@ -158,6 +160,25 @@ test("a mistake is caught at its own question, and there is a way back from each
     ["Date", "Monday.", "agreed"],
     ["Van", "Ana drives.", "open"],
   ]);
+});
+
+test.skipIf(!hasTmux)("in a terminal, the wording is there to edit, and Esc goes back", async () => {
+  const [ana, ben] = [await party("Ana"), await withoutClaude("Ben")];
+  const { invite } = await ana.begin("start", "--yes", "--listen", "127.0.0.1:0").next("invite");
+  const pane = inPane({ ...ben, env: { ...ben.env, PATH } }, "join", invite, "--yes", ...NO_AGENT);
+  await ana.agent.play(propose("Date", "Monday"));
+  for (const [shown, ...keys] of [
+    [/1 {2}Accept\n.*answer ›\s*$/s, "change", "Enter"],
+    [/answer › Monday\s*$/, "Escape"],
+    [/Walk away\n\n.*\nanswer ›\s*$/, "2", "Enter"],
+    [/answer › Monday\s*$/, " week", "Enter"],
+    [/Send it, or add to it.*answer ›\s*$/s, "send", "Enter"],
+  ]) {
+    await pane.shows(shown);
+    pane.press(...keys);
+  }
+  expect((await ana.agent.turn()).view.items).toMatchObject([{ text: "Monday week" }]);
+  expect(pane.text()).not.toContain("your own agent");
 });
 
 test.for(MODES)("in $name mode, any answers at all lead to a legal move, in plain words", async (mode) => {

@@ -27,12 +27,13 @@ export function menuText(draft: Draft, hasMoved: boolean, summary: string, somet
   const gaps = mode.gaps(draft.state, draft.me).filter(({ side }) => side !== draft.them);
   const due = gaps.flatMap(({ item }) => draft.items.filter(({ id }) => id === item));
   const advice = somethingDue && due[0] ? [adviceOn(draft, due[0])] : [];
+  const first = hasMoved ? undefined : mode.firstStep[draft.role];
   if (summary) {
-    const next = isSettled(draft.state) ? " That settles everything, so signing comes next." : "";
-    return [`Your reply so far: ${summary}.${next}`, ...advice, "Send it, or add to it?"].filter(Boolean).join("\n");
+    const next = isSettled(draft.state) ? " If you send just that, signing comes next." : "";
+    const lines = [`Your reply so far: ${summary}.${next}`, first, ...advice, "Send it, or add to it?"];
+    return lines.filter(Boolean).join("\n");
   }
   const standing = gaps.length > 0 ? `So far, ${gaps.map(({ text }) => text).join("; ")}.` : "";
-  const first = hasMoved ? undefined : mode.firstStep[draft.role];
   return ["It is your turn.", first ?? standing, ...advice, "What would you like to do?"].filter(Boolean).join("\n");
 }
 

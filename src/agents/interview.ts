@@ -73,8 +73,10 @@ export class Interview {
     this.#clear();
     const text = "What is this conversation about? Give it a one-line title.";
     const topic = state.moves === 0 && !state.topic ? yield* words({ name: "topic", text }, title) : undefined;
+    // Questions come first, since an item may have been sent back only for the sake of one.
+    const waiting = itemsOwed(state, me).sort((a, b) => Number(b.kind === "question") - Number(a.kind === "question"));
     while (!this.#finished) {
-      const owed = itemsOwed(state, me).find(({ id }) => !this.#draft.touched.has(id));
+      const owed = waiting.find(({ id }) => !this.#draft.touched.has(id));
       yield* owed && this.#hasRoom ? this.#dealWith(owed, false) : this.#menu();
     }
     const walk = this.#ops.find(({ op }) => op === "walk_away");
@@ -178,8 +180,8 @@ export class Interview {
       { name: "question", text: `Your question about ${shortName(item)}`, item: item.id },
       prose,
     );
-    const problem = this.#add({ op: "ask", text });
-    this.#add({ op: handBack.name, id: item.id, reason: problem ? text : "I have a question first." });
+    const problem = this.#add({ op: "ask", text: `About ${shortName(item)}: ${text}` });
+    this.#add({ op: handBack.name, id: item.id, reason: problem ? text : "Only for now: I have a question first." });
   }
 
   #reading(): Offer[] {

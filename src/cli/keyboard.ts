@@ -11,6 +11,7 @@ export interface Typist {
   began(): void;
   entered(text: string): void;
   tab(): void;
+  escape(): void;
   interrupted(): void;
 }
 
@@ -39,7 +40,8 @@ export class Keyboard {
       if (!this.#typing) typist.began();
       this.#typing = true;
     });
-    process.stdin.on("keypress", () => {
+    process.stdin.on("keypress", (_, key?: { name?: string }) => {
+      if (key?.name === "escape") typist.escape();
       this.#typing = this.#lines.line !== "" || this.#pasted.length > 0;
     });
     this.#lines.on("line", (line) => {
@@ -76,6 +78,13 @@ export class Keyboard {
   offer(text: string): void {
     if (this.#typing || this.#closed || /[\n\t]/.test(text)) return;
     this.#lines.write(text);
+  }
+
+  /** Empties the line. */
+  discard(): void {
+    if (this.#closed) return;
+    this.#lines.write(null, { ctrl: true, name: "e" });
+    this.#lines.write(null, { ctrl: true, name: "u" });
   }
 
   printAbove(text: string): void {

@@ -104,6 +104,13 @@ export function draftBlock(state: State, me: Side): string {
   return [`\n${bold("The draft")}`, ...(blocks.length > 0 ? blocks : [dim("  Nothing yet.")])].join("\n");
 }
 
+/** One line of wording is put on the line for them to edit. Otherwise they need to see it. */
+function draftLines({ draft }: Ask, inPlace: boolean): string[] {
+  if (!draft) return [];
+  if (inPlace && !/[\n\t]/.test(draft)) return [indented(dim("Edit the line below, or clear it with Ctrl-U."), "  ")];
+  return ["  It now reads:", quoted(forTerminal(draft), "    ")];
+}
+
 /** `inPlace` where the person can type the answer right here. */
 export function askBlock(ask: Ask, inPlace: boolean): string {
   const keyOf = (key: string, index: number): string => (ask.kind === "move" && inPlace ? String(index + 1) : key);
@@ -118,6 +125,7 @@ export function askBlock(ask: Ask, inPlace: boolean): string {
   return [
     `\n${paint(["yellow", "bold"], "▶ For you")}`,
     indented(ask.text, "  "),
+    ...draftLines(ask, inPlace),
     ...options,
     ...(how ? [indented(dim(how), "  ")] : []),
   ].join("\n");

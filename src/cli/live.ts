@@ -1,9 +1,12 @@
 // A conversation in an interactive terminal: watching it, answering asks in place, and typing to cut in.
 import { Failure } from "../errors.ts";
 import type { Ask } from "../home/asks.ts";
+import { tierOf } from "../home/contacts.ts";
+import { setupOf } from "../home/conversations.ts";
 import type { Follower, Update } from "../person/follow.ts";
 import { answer, keptNote, openQuestion, parseAnswer, requestEnd, say, takesWords, whisper } from "../person/input.ts";
 import { isThinking, standingOf } from "../person/status.ts";
+import { other } from "../protocol/sides.ts";
 import type { Face } from "./face.ts";
 import { Keyboard } from "./keyboard.ts";
 import { askBlock, draftBlock, noticeBlock, updateBlock } from "./layout.ts";
@@ -12,6 +15,8 @@ import { statusWords } from "./status-line.ts";
 
 const HELP = `Type to cut in. Tab switches between saying it to both sides and whispering it to your own agent.
 /say WORDS  /whisper WORDS  /draft  /end  /help. Ctrl-C leaves, and the conversation can be resumed.`;
+const HELP_BY_HAND = `You make this side's moves, by answering questions here. Type a choice's number or name. Esc goes back.
+/say WORDS  /draft  /end  /help. Ctrl-C leaves, and the conversation can be resumed.`;
 
 /** Where a typed line goes. It is fixed at the first key, so an ask that opens or closes meanwhile cannot redirect it. */
 type Target = { to: "say" | "whisper" } | { to: "ask"; ask: Ask } | { to: "confirm"; question: string; yes(): void };
@@ -34,6 +39,7 @@ export class Live implements Face {
       },
       entered: (text) => this.#entered(text),
       tab: () => this.#switchAudience(),
+      escape: () => this.#goBack(),
       interrupted,
     });
   }
@@ -48,6 +54,8 @@ export class Live implements Face {
     }
     // One ask at a time, so that it is always the last thing on the screen when it is answered.
     const [ask] = this.#follower.asks;
+    // Wording offered for an ask that was answered elsewhere must not be left to go as something else.
+    if (ask?.id !== this.#shownAsk && !this.#keyboard.isTyping) this.#keyboard.discard();
     if (ask && ask.id !== this.#shownAsk) {
       this.#keyboard.printAbove(`\u0007${askBlock(ask, true)}`);
       if (ask.draft && !this.#keyboard.isTyping) this.#keyboard.offer(ask.draft);
@@ -63,7 +71,18 @@ export class Live implements Face {
 
   #help(): void {
     this.#helped = true;
-    this.#keyboard.printAbove(noticeBlock(HELP));
+    const { home, id, log, conversation } = this.#follower;
+    const peer = log.state?.parties[other(conversation.side)].key;
+    const byHand = peer && tierOf(home, setupOf(home, id), peer) === 1;
+    this.#keyboard.printAbove(noticeBlock(byHand ? HELP_BY_HAND : HELP));
+  }
+
+  #goBack(): void {
+    const target = this.#target();
+    if (target.to !== "ask" || target.ask.kind !== "move") return;
+    if (!target.ask.hand?.cancellable && !target.ask.options.some(({ key }) => key === "back")) return;
+    this.#keyboard.discard();
+    this.#entered("back");
   }
 
   #nextTarget(): Target {

@@ -77,3 +77,8 @@ export function saveTier(home: Home, key: string, tier: Tier): void {
 export function deleteContact(home: Home, key: string): void {
   home.write(EVERYTHING, () => home.run("DELETE FROM contacts WHERE key = ?", key));
 }
+
+/** The tier in force in one conversation with the holder of this key. */
+export function tierOf(home: Home, { agent }: { agent: string }, key: string): Tier {
+  return agent === "none" ? 1 : (contactWithKey(home, key)?.tier ?? DEFAULT_TIER);
+}

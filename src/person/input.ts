@@ -93,7 +93,8 @@ export function takesWords(ask: Ask): boolean {
 export function parseAnswer(ask: Ask, typed: string): Omit<Answer, "channel"> {
   const keys = ask.options.map(({ key }) => key);
   const whole = typed.trim().toLowerCase();
-  const short = ask.kind === "move" ? keys[Number(whole) - 1] : { y: "yes", n: "no" }[whole];
+  const named = ask.options[Number(whole) - 1] ?? ask.options.find(({ label }) => label.toLowerCase() === whole);
+  const short = ask.kind === "move" ? named?.key : { y: "yes", n: "no" }[whole];
   const key = keys.find((each) => each === whole) ?? keys.find((each) => each === short);
   if (key) return { key };
   const [, first = "", note] = /^\s*(\w+)[:,]?\s+(\S.*)$/s.exec(typed) ?? [];
@@ -106,7 +107,9 @@ export function answer(home: Home, ask: Ask, given: Answer): void {
   const mistyped =
     given.key === undefined && ask.kind === "question" && keys.length > 0 && /^\d$/.test(given.words?.trim() ?? "");
   if (given.key === undefined ? !takesWords(ask) || mistyped : !keys.includes(given.key)) {
-    const choices = keys.map((key) => (key === "back" ? "back (followed by your note)" : key)).join(", ");
+    const choices = keys
+      .map((key) => (key === "back" && ask.kind === "sign" ? "back (followed by your note)" : key))
+      .join(", ");
     throw new BadInput(
       `That is not an answer to this ask, which stays open. Give one of: ${choices}${takesWords(ask) ? ", or say it in words" : ""}.`,
     );

@@ -2,7 +2,7 @@
 import type { Channel, Op } from "./events.ts";
 import type { Item } from "./item.ts";
 import type { Entry } from "./log.ts";
-import type { Act } from "./mode.ts";
+import { type Act, ruleFor } from "./mode.ts";
 import { actOf, usageOf } from "./move.ts";
 import type { Side } from "./sides.ts";
 import { type Attached, findItem, type State } from "./state.ts";
@@ -130,11 +130,12 @@ function opLines(ops: Op[], before: State, after: State, byHand: boolean): OpLin
       : item?.status === "parked"
         ? "agreed to park"
         : usageOf(after.mode, op)?.did;
-    const fields = Object.entries(op).flatMap(([name, value]): [string, string][] =>
-      ["op", "id", "title"].includes(name) || value === ""
-        ? []
-        : [[name, typeof value === "boolean" ? (value ? "yes" : "no") : String(value)]],
-    );
+    // In the order of the op's own fields, since the log sorts them. A digest is for the referee, and not for reading.
+    const fields = Object.keys(ruleFor(after.mode, op.op)?.schema.shape ?? {}).flatMap((name): [string, string][] => {
+      const value = op[name] ?? "";
+      if (["op", "id", "title", "digest"].includes(name) || value === "") return [];
+      return [[name, typeof value === "boolean" ? (value ? "yes" : "no") : String(value)]];
+    });
     return {
       op: op.op,
       did: byHand && op.op === "ready" ? "is ready to look at signing" : (did ?? op.op),

@@ -12,7 +12,7 @@ import { rulesFor } from "../agents/rules.ts";
 import { Failure } from "../errors.ts";
 import { forFileName, forLine } from "../guard/text.ts";
 import type { Workspace } from "../guard/workspace.ts";
-import { contactWithKey, DEFAULT_TIER, type Tier } from "../home/contacts.ts";
+import { type Tier, tierOf } from "../home/contacts.ts";
 import { getConversation, update } from "../home/conversations.ts";
 import { notice } from "../home/news.ts";
 import { latestPatch } from "../protocol/attached.ts";
@@ -56,8 +56,7 @@ export class Crew {
   /** Read afresh each time, so that lowering it takes effect before the next move. */
   tier(state: State): Tier {
     const { home, side, setup } = this.#here;
-    if (setup.agent === "none") return 1;
-    return contactWithKey(home, state.parties[other(side)].key)?.tier ?? DEFAULT_TIER;
+    return tierOf(home, setup, state.parties[other(side)].key);
   }
 
   staff(state: State): Promise<Staffed> {

@@ -221,7 +221,7 @@ export const review: Mode = {
   },
   firstStep: {
     author:
-      "Ask about what most needs a second look, or state what the work is for. To add the work, run seshi attach FILE in another terminal.",
+      "Ask about what most needs a second look, or state what the work is for. Files go in with seshi attach FILE, from another terminal.",
     reviewer:
       "Read the work, and raise a finding for each thing that would go wrong. If it is sound, go on to signing.",
   },
