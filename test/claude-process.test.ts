@@ -206,3 +206,16 @@ test("what ties a process to the Claude Code around seshi is not passed on", asy
   const { turn } = await setUp(inOrder(), { env: { ...env, PATH: pathWithClaude("env | grep =outer >&2; exit 1") } });
   await expect(turn("")).rejects.toThrow(/last words:\nKEPT=outer\nRetry/);
 });
+
+test("an abort just after the model's call leaves it unbriefed, since it would take that move for sent", async () => {
+  const slowToEnd = `"$real" "$@" | perl -pe '$| = 1; sleep 1 if /"type":"result"/'`;
+  const { api, agent, turn } = await setUp(() => submitMove(MOVE), { env: { PATH: pathWithClaude(slowToEnd) } });
+  await turn("first");
+  const abort = new AbortController();
+  api.handler = () => {
+    setTimeout(() => abort.abort(new Error("Too late.")), 600);
+    return submitMove(MOVE);
+  };
+  await expect(turn("second", abort.signal)).rejects.toThrow("Too late.");
+  expect(agent.briefed).toBe(false);
+});
