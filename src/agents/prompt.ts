@@ -57,7 +57,7 @@ export function refusalPrompt(reasons: string[]): string {
 function briefing({ state, me, brief, context }: Turn): string {
   const names = namesOf(state);
   return [
-    `Your person is ${forPrompt(names[me])}. The other person is ${forPrompt(names[other(me)])}.`,
+    `Your person is ${forPrompt(names[me])}. The other person is ${forPrompt(names[other(me)])}. Today is ${new Date().toDateString()}.`,
     brief.open.trim()
       ? `Your person's brief: ${forPrompt(brief.open)}`
       : "Your person gave no brief beyond any private notes. Find out what is wanted, and escalate before you commit them to anything.",
@@ -81,13 +81,19 @@ function describe(line: Line, turn: Turn): string[] {
   const files = line.attached.map((file) => describeFile(file, turn, mine && file.kind === "patch"));
   if (line.type === "did") {
     const asked = secret?.question ? ` You had asked: ${forPrompt(secret.question)}.` : "";
-    const words = secret?.words ? `${asked} Their words, for you alone: ${forPrompt(secret.words)}` : "";
+    const words = secret?.words
+      ? `${asked} Their words, which the other side did not hear: ${forPrompt(secret.words)}`
+      : "";
     return [`${person} ${mine ? line.did.replace("their agent", "you") : line.did}.${words}`, ...files];
   }
+  const stuck = line.ops.flatMap(({ item }) =>
+    item?.status === "stuck" ? [`${item.id} got stuck, and went to both people.`] : [],
+  );
   if (mine && turn.from !== null) {
     // It remembers its own move, but not the numbers that seshi gave its new items.
     const made = line.ops.flatMap(({ item }) => (item?.steps[0]?.at === line.position ? [label(item)] : []));
-    return made.length > 0 ? [`Your move ${line.n} made ${made.join(", ")}.`] : [];
+    const sent = `Your move ${line.n} was sent${line.attached.length > 0 ? ", with your patch" : ""}.`;
+    return [made.length > 0 ? `${sent} It made ${made.join(", ")}.` : sent, ...stuck];
   }
   const ownQuestion = (index: number): string => {
     const question = secret?.ops?.[index]?.question;
@@ -98,6 +104,7 @@ function describe(line: Line, turn: Turn): string[] {
     ...(line.body?.trim() ? [`  ${forPrompt(line.body)}`] : []),
     ...line.ops.map((op, index) => `  ${describeOp(op)}${ownQuestion(index)}`),
     ...files,
+    ...stuck,
   ];
 }
 
@@ -116,7 +123,8 @@ function describeOp({ op, did, item, fields }: OpLine): string {
 function describeFile(file: Attached, turn: Turn, ownEdits: boolean): string {
   const { path, text } = turn.locate(file);
   const content = text === undefined || ownEdits ? "" : `, whole: ${forPrompt(text)}`;
-  return `  ${file.kind} ${forPrompt(file.name)}, ${file.bytes} bytes${path ? `, at ${forPrompt(path)}` : ""}${content}`;
+  const kind = file.kind === "patch" ? "patch of all edits so far" : file.kind;
+  return `  ${kind} ${forPrompt(file.name)}, ${file.bytes} bytes${path ? `, at ${forPrompt(path)}` : ""}${content}`;
 }
 
 function wholeDraft({ state, me }: Turn): string {

@@ -226,7 +226,7 @@ const inform = defineOp(
   "inform",
   { text: wording },
   {
-    help: "State a fact that the deal may rest on. It needs no reply, and stands in the signed text under your person's name.",
+    help: "State a fact that the deal may rest on. It needs no reply, and stands in the signed text under your person's name. If it stops being true, withdraw it and state it again.",
     withoutItem: {
       act: "INFORM",
       did: "stated",
@@ -247,7 +247,7 @@ export const escalation = {
 };
 
 const escalate = defineOp("escalate", escalation, {
-  help: "A private question to your own person, with two to four options, about the item that id names, or about none. They see only that a person is being asked, and about which item. That item is frozen until your person speaks; the rest goes on.",
+  help: "A private question to your own person, with two to four options, about the item that id names, or about none. The other side sees only that a person is being asked, and about which item. That item is frozen until your person speaks; the rest goes on.",
   privateFields: ["question", "options"],
   withoutItem: {
     act: "ESCALATE",
@@ -268,12 +268,12 @@ const escalate = defineOp("escalate", escalation, {
 
 export const redTeam = {
   against: prose,
-  gave_up: z.array(z.strictObject({ id: itemId, cost: prose })).max(500),
+  gave_up: z.array(z.strictObject({ id: itemId, cost: prose }), 'must be a list of {"id", "cost"}, or []').max(500),
 };
 
 // These two are about the conversation and not an item, so move.ts applies them.
 const ready = defineOp("ready", redTeam, {
-  help: "Your red team, for your person alone. against: the best honest case against signing. gave_up: each item on which you moved toward wording of theirs, with what that costs your person; it may be empty. Allowed only when the draft is settled, counting the other ops of the same move.",
+  help: "Your red team, for your person alone. against: the best honest case against signing. gave_up: a list of {id, cost}, one for each term of their wording on which you gave ground, or []. Allowed only when the draft is settled, counting the other ops of the same move.",
   privateFields: ["against", "gave_up"],
   withoutItem: { act: "RED_TEAM", did: "red-teamed the draft in private, and is ready", apply: () => {} },
 });

@@ -44,11 +44,20 @@ export function sectionsOf(state: State): Section[] {
   const parked = state.items.filter((item) => item.status === "parked").map((item) => asParked(item, names));
   const facts = itemsOf(state, "fact", "noted").map((item) => ({ ...item, title: `Stated by ${names[item.by]}` }));
   const rows = standingAttachments(state).map((file) => [file.name, file.kind, names[file.by], file.sha256]);
+  const patched = state.attached.some(({ kind }) => kind === "patch");
+  const unapplied = patched
+    ? "Signing applies no patch: the real files are unchanged until a person applies it."
+    : undefined;
   const sections: Section[] = [
     ...state.mode.result(state),
     { heading: "Left undecided", note: "Both sides agreed to park these. They bind nobody.", items: parked },
     { heading: "Facts relied on", note: "Each is its author's statement, which nobody has checked.", items: facts },
-    { heading: "Attachments", table: { columns: ["Name", "Kind", "From", "SHA-256"], rows }, items: [] },
+    {
+      heading: "Attachments",
+      note: unapplied,
+      table: { columns: ["Name", "Kind", "From", "SHA-256"], rows },
+      items: [],
+    },
   ];
   return sections.filter((section) => section.items.length > 0 || section.table?.rows.length || section.always);
 }

@@ -161,7 +161,7 @@ export class Crew {
   #launch(state: State, powers: Powers): Agent {
     const { home, id, side, setup, agent } = this.#here;
     const launch: Launch = {
-      rules: rulesFor(state, side, powers),
+      rules: rulesFor(state, side, powers, setup.share.length > 0),
       moveSchema: moveSchema(state.mode, state.parties[side].role),
       powers,
       model: setup.model,
