@@ -113,3 +113,15 @@ test("an unknown model can be changed as the ask says", async () => {
   });
   expect(ana.moves().at(-1).body.model).toBe("claude-haiku-4-5");
 });
+
+test("a person's words interrupt their thinking model, which hears them in the same process", async () => {
+  const both = await troubled(hang);
+  const { ana, ben } = both;
+  await expect.poll(() => ana.moves().length).toBe(2);
+  ana.model = inOrder(CLOSING);
+  await ben.agent.follow(agreeable);
+  await ana.run("whisper", "May is fine");
+  await signBoth(both);
+  expect(ana.moves()).toHaveLength(3);
+  expect(ana.moves()[2].said).toMatch(/NOT sent.*May is fine/s);
+});

@@ -1,4 +1,6 @@
 // The second reader, the sign ask, and the standing order.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { accept, agreeable, counter, ending, move, propose, ready, signBoth, talk } from "./support/talk.ts";
 
@@ -157,4 +159,22 @@ test("two people with one name can be told apart", async () => {
     "Alex (joiner)",
     "Alex (starter)",
   ]);
+});
+
+test("the other person cannot buy readings by attaching things", async () => {
+  const { ana, ben } = await talk();
+  await ana.agent.play(propose("Release", "In March."));
+  await ben.agent.play(accept("i-1"));
+  await ana.agent.play(ready());
+  await ben.agent.turn();
+  await expect.poll(() => ana.agent.readings.length).toBe(1);
+  for (const name of ["a.txt", "b.txt"]) {
+    writeFileSync(join(ben.cwd, name), name);
+    await ben.run("attach", name);
+    await ana.running.next("attached");
+  }
+  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
+  ben.agent.send(move(ready()));
+  expect((await ana.asked("sign")).text).toContain("b.txt");
+  expect(ana.agent.readings).toHaveLength(2);
 });

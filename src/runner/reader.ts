@@ -39,7 +39,9 @@ export class Reader {
     const { home, id, side } = this.#here;
     // Words that the agent has yet to hear will most likely change the draft, so reading it now would be wasted.
     const aboutToChange = hasOwnWordsUnread(state, side) && !isOutOfMoves(state);
-    const wanted = agent && state.moves > 0 && isSettled(state) && !hasSigned(state, side) && !aboutToChange;
+    // Waiting for a move keeps readings within the budget, however often the other person attaches something.
+    const movedOn = state.moves > 0 && state.lastMoveAt >= state.revisedAt;
+    const wanted = agent && movedOn && isSettled(state) && !hasSigned(state, side) && !aboutToChange;
     const key = wanted ? `reading:${termsOf(state).hash}:${state.sides[side].ownWordsAt}` : null;
     if (this.#running && this.#running.key !== key) this.#finish();
     if (!agent) return "none";

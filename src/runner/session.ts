@@ -43,7 +43,7 @@ export class Session {
   #warmed = false;
   #clearing = false;
   /** The turn under way, and what it was begun on. */
-  #turn: { premise: string; stop: AbortController } | null = null;
+  #turn: { premise: string; from: number; stop: AbortController } | null = null;
   #outcome: Outcome | null = null;
 
   constructor(here: Here, route: Route, peer: Peer) {
@@ -173,13 +173,16 @@ export class Session {
 
     // A turn that waits on its person needs no process either.
     const thinking = this.#turn && !openAsks(home, id).some(({ cause }) => cause.startsWith(turnOf(state, side)));
+    // Claude's move could not be sent now that its person has spoken, and it keeps its context when interrupted.
+    const overtaken = this.#turn && state.sides[side].ownWordsAt >= this.#turn.from;
+    if (thinking && overtaken && this.#here.setup.agent === "claude" && tier > 1) this.#turn?.stop.abort();
     if (thinking || getConversation(home, id).activity.reading) this.#cancel("idle");
     else this.#after("idle", TIMING.idle, () => this.#crew.rest());
   }
 
   #takeTurn(premise: string): void {
     const stop = new AbortController();
-    this.#turn = { premise, stop };
+    this.#turn = { premise, from: this.#journal.length, stop };
     this.#warmed = true;
     this.#turns
       .take(AbortSignal.any([stop.signal, this.#here.signal]))
