@@ -16,8 +16,12 @@ export function changesBetween(before: string, after: string): Change[] | null {
   const changes: Change[] = [];
   let [removed, added] = ["", ""];
   const closeRun = (): void => {
+    // A space that both end with did not change, and would show as a stray mark.
+    const space = removed.endsWith(" ") && added.endsWith(" ");
+    if (space) [removed, added] = [removed.slice(0, -1), added.slice(0, -1)];
     if (removed) changes.push({ kind: "removed", text: removed });
     if (added) changes.push({ kind: "added", text: added });
+    if (space) changes.push({ kind: "same", text: " " });
     [removed, added] = ["", ""];
   };
   parts.forEach((part, index) => {

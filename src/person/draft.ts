@@ -9,7 +9,8 @@ export function isInDraft({ status, kind }: Item): boolean {
 
 /** What to show changes against: the wording before, while it is open, or else the one that an amendment began with. */
 export function earlierWording(item: Item): string | undefined {
-  if (item.waitsOn) return item.steps.findLast(({ text }) => text !== undefined && text !== item.text)?.text;
+  if (item.waitsOn || item.escalation)
+    return item.steps.findLast(({ text }) => text !== undefined && text !== item.text)?.text;
   return item.steps[0]?.op === "carry" ? item.steps[0].text : undefined;
 }
 

@@ -49,8 +49,10 @@ export interface Head {
   thinking: boolean;
   ended: boolean;
   hasRecord: boolean;
-  /** This person has signed the terms as they stand. */
-  signed: boolean;
+  /** This person's, of the terms as they stand. It is `kept` until it reaches the log. */
+  signature: "none" | "kept" | "sent";
+  /** The other side may lack the ending. */
+  undelivered: boolean;
   running: boolean;
   peerOnline: boolean;
   byHand: boolean;

@@ -1,7 +1,8 @@
 // The home's views, in the shapes that the page lays out. Fields are copied by name, so nothing else can come along.
 import { forLine, forPage } from "../guard/text.ts";
-import type { Ask } from "../home/asks.ts";
+import { type Ask, liveAsks } from "../home/asks.ts";
 import { noteAbout, outboxOf, unsentBody } from "../home/events.ts";
+import type { Home } from "../home/home.ts";
 import { earlierWording, isInDraft, replyTo, statusOf } from "../person/draft.ts";
 import type { Follower, Update } from "../person/follow.ts";
 import { takesWords } from "../person/input.ts";
@@ -36,8 +37,20 @@ export function rowOf(standing: Standing): Row {
   const { id, summary, activity, updated, phase, asks } = standing;
   const { topic, peer, mode, moves } = summary;
   const status = asks[0] && phase === "needs-you" ? ASK_WORDS[asks[0].kind] : doingWords(standing, forLine(peer));
+  const owed = summary.undelivered && !standing.running ? ", but they may not know" : "";
   const unread = Math.max(0, moves - activity.looked.moves);
-  return { id, topic, peer, mode, moves, unread, updated, phase, status, ended: summary.outcome !== null };
+  return {
+    id,
+    topic,
+    peer,
+    mode,
+    moves,
+    unread,
+    updated,
+    phase,
+    status: status + owed,
+    ended: summary.outcome !== null,
+  };
 }
 
 function whoIs(side: Side, state: State, me: Side): Who {
@@ -53,6 +66,13 @@ export function partsOf(follower: Follower): Parts {
   });
   const files = log.state ? filesOf(log.state, conversation.side) : [];
   return { head: headOf(follower), asks: asks.flatMap((ask) => askOf(ask, follower) ?? []), files, unsent };
+}
+
+function isSigning(home: Home, id: string): boolean {
+  return (
+    liveAsks(home, id).some(({ answer }) => answer?.key === "sign") ||
+    outboxOf(home, id).some(({ type }) => type === "sign")
+  );
 }
 
 function headOf({ home, conversation, asks, log: { state } }: Follower): Head {
@@ -71,7 +91,8 @@ function headOf({ home, conversation, asks, log: { state } }: Follower): Head {
     thinking: isThinking(standing),
     ended: summary.outcome !== null,
     hasRecord: summary.outcome !== null && summary.outcome !== "abandoned",
-    signed: state !== null && hasSigned(state, side),
+    signature: state && hasSigned(state, side) ? "sent" : isSigning(home, standing.id) ? "kept" : "none",
+    undelivered: summary.undelivered,
     running,
     peerOnline: running && activity.peerOnline,
     byHand: activity.byHand,
@@ -120,7 +141,7 @@ function askOf(ask: Ask, { log: { state }, conversation }: Follower): AskView | 
     return { ...view, blocks: [], signing: { ...signing, document: treeOf(termsOf(state).text) } };
   }
   const safetyWords = kind === "words" ? conversation.link.peer?.safetyWords : undefined;
-  return { ...view, safetyWords, blocks: blocksOf(ask.text).slice(safetyWords ? 1 : 0) };
+  return { ...view, safetyWords, blocks: blocksOf(hand?.prompt ?? ask.text).slice(safetyWords ? 1 : 0) };
 }
 
 /** An ask's text has anyone else's words behind a margin, on every line. */

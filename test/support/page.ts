@@ -53,3 +53,9 @@ export async function browse(me, id, options) {
     shows: (text, within = page) => within.getByText(text).filter({ visible: true }).first().waitFor(),
   });
 }
+
+/** From the sign screen. */
+export async function sign(page) {
+  await page.push("Sign", page.locator(".decision"));
+  await page.push("Sign for good");
+}

@@ -1,14 +1,25 @@
 // An ask as a card. Moves by hand are asked in the draft, and signing has a screen of its own.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { AskView } from "../shapes.ts";
+import type { AskView, Block } from "../shapes.ts";
 import { Button, Dialog, Field, Icon, Problem, useAction } from "./controls.tsx";
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
-import { Words } from "./text.tsx";
 
 export function answer(ask: AskView, given: { key?: string; words?: string }): Promise<object> {
   return call(`/asks/${ask.id}/answer`, given);
+}
+
+export function Blocks({ blocks }: { blocks: Block[] }): VNode {
+  return (
+    <>
+      {blocks.map(({ kind, text }, at) => (
+        <p key={at} class={`words ${kind}`} dir={kind === "quote" ? "auto" : undefined}>
+          {text}
+        </p>
+      ))}
+    </>
+  );
 }
 
 function Pointer({ ask, text, to, label }: { ask: AskView; text: string; to: string; label: string }): VNode {
@@ -40,15 +51,7 @@ function Question({ ask }: { ask: AskView }): VNode {
           ))}
         </ol>
       )}
-      {ask.blocks.map(({ kind, text }, at) =>
-        kind === "quote" ? (
-          <Words key={at} class="quote" text={text} />
-        ) : (
-          <p key={at} class={`words ${kind}`}>
-            {text}
-          </p>
-        ),
-      )}
+      <Blocks blocks={ask.blocks} />
       <div class="options">
         {ask.options.map(({ key, label }) => (
           <Button

@@ -32,10 +32,16 @@ function Stopped({ view: { id, head } }: { view: View }): VNode {
   return (
     <div class="banner" role="status">
       <div>
-        <p>
-          <strong>This conversation is not running.</strong> Whatever you say or answer is kept, and goes out when it
-          resumes.
-        </p>
+        {head.ended ? (
+          <p>
+            <strong>The other side may not have the ending yet.</strong> They can get it only while your side runs.
+          </p>
+        ) : (
+          <p>
+            <strong>This conversation is not running.</strong> Whatever you say or answer is kept, and goes out when it
+            resumes.
+          </p>
+        )}
         <Problem text={action.problem || (head.failure ?? "")} />
       </div>
       <Button
@@ -72,7 +78,7 @@ function Heading({ view, tab }: { view: View; tab: string }): VNode {
           {head.peer && (
             <span>
               With <bdi>{head.peer}</bdi>
-              {!head.ended && head.running && (head.peerOnline ? ", online" : ", offline")}
+              {!head.ended && head.running && head.events > 0 && (head.peerOnline ? ", online" : ", offline")}
             </span>
           )}
           {head.mode && (
@@ -117,7 +123,7 @@ export function Conversation({ view, tab: wanted, detail }: { view: View; tab: s
   return (
     <div class={`conversation on-${tab || "talk"}`}>
       <Heading view={view} tab={tab} />
-      {!head.ended && !head.running && <Stopped view={view} />}
+      {(!head.ended || head.undelivered) && !head.running && <Stopped view={view} />}
       {/* Hidden and not removed, so that half-typed words outlast a look at another screen. */}
       <div class="split">
         <section class="talk" aria-label="Transcript">

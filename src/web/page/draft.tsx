@@ -97,7 +97,7 @@ function Item({ item, since, hand, asked }: ItemProps): VNode {
             </h3>
             <Status item={item} />
           </header>
-          {item.text && inHand?.ask.draft === undefined && (
+          {item.text && !inHand?.rewording && (
             <Wording text={item.text} was={seen !== item.text ? (seen ?? item.was) : item.was} />
           )}
           <Fields

@@ -29,7 +29,7 @@ function Lines({ listing: { name, notes, lines }, most }: { listing: Listing; mo
               {note}
             </bdi>
           ))}
-          <span class="tally">
+          <span class="tally" hidden={lines.length === 0}>
             <span class="plus">+{total("added")}</span> <span class="minus">−{total("removed")}</span>
           </span>
         </header>

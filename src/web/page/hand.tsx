@@ -1,18 +1,20 @@
 // Moves by hand. The runner asks one small question after another, and each is put where it belongs in the draft.
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { changesBetween } from "../../person/changes.ts";
 import type { AskView } from "../shapes.ts";
-import { answer } from "./asks.tsx";
+import { answer, Blocks } from "./asks.tsx";
 import { Button, Field, Problem, useAction } from "./controls.tsx";
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
-import { capital, counted, Wording } from "./text.tsx";
+import { counted, Wording } from "./text.tsx";
 
 const GO_TO_ITEM = "go-to-an-item";
 const KINDS: Record<string, "primary" | "quiet"> = {
   accept: "primary",
   send: "primary",
   "go-on-to-signing": "primary",
+  back: "quiet",
   "leave-it": "quiet",
   "start-again": "quiet",
   "walk-away": "quiet",
@@ -23,17 +25,17 @@ export interface Hand {
   /** It has been answered, and the next has not come yet. */
   answered: boolean;
   problem: string;
-  /** Words that were typed for this part of the reply, kept in case they are refused. */
-  typed: Map<string, string>;
+  /** The wording that is being edited, where the answer is a new one. */
+  rewording?: string;
+  conversation: string;
   give(given: { key?: string; words?: string }): void;
   cancel(): void;
   goTo(item: string): void;
 }
 
-export function useHand({ asks, head }: View): Hand | null {
+export function useHand({ id, asks, head, items }: View): Hand | null {
   const action = useAction();
   const last = useRef<{ ask: AskView; moves: number } | null>(null);
-  const typed = useRef(new Map<string, string>()).current;
   const [wanted, setWanted] = useState<string | null>(null);
   const open = asks.find(({ kind }) => kind === "move");
 
@@ -48,15 +50,16 @@ export function useHand({ asks, head }: View): Hand | null {
   if (open && !pointedAt) last.current = { ask: open, moves: head.moves };
   const stillMoving = last.current?.moves === head.moves && (open || head.phase === "your-agent");
   const ask = stillMoving ? last.current?.ask : undefined;
-  useLayoutEffect(() => typed.clear(), [ask?.hand?.staged.length, head.moves]);
   if (!ask) return null;
 
+  const standing = items.find((item) => item.id === ask.item)?.text;
   const answered = ask !== open;
   const give: Hand["give"] = (given) => answered || action.run(() => answer(ask, given));
   return {
     ask,
     answered,
-    typed,
+    rewording: standing && ask.draft && changesBetween(standing, ask.draft) ? standing : undefined,
+    conversation: id,
     give,
     problem: action.problem || (ask.hand?.problem ? `That did not work: ${ask.hand.problem}` : ""),
     cancel: () => answered || action.run(() => call(`/asks/${ask.id}/cancel`, {})),
@@ -67,31 +70,26 @@ export function useHand({ asks, head }: View): Hand | null {
   };
 }
 
-function Typing({ hand: { ask, typed, give, cancel } }: { hand: Hand }): VNode {
+function Typing({ hand: { ask, rewording, give, cancel } }: { hand: Hand }): VNode {
   const prompt = ask.hand?.prompt ?? ask.heading;
-  const name = `${ask.item} ${prompt}`;
-  const [words, setWords] = useState(typed.get(name) ?? ask.draft ?? "");
-  const submit = (): void => {
-    typed.set(name, words);
-    give({ words });
-  };
-  const rewording = ask.draft !== undefined;
+  const [words, setWords] = useState(ask.draft ?? "");
+  const submit = (): void => give({ words });
   return (
     <>
-      <p class="prompt">{prompt}</p>
+      <Blocks blocks={ask.blocks} />
       <div class={rewording ? "rewording" : undefined}>
         <Field
           label={prompt}
-          long={rewording}
+          long={rewording !== undefined}
           value={words}
           onChange={setWords}
           onSubmit={submit}
           onEscape={ask.hand?.cancellable ? cancel : undefined}
         />
       </div>
-      {rewording && words.trim() && words !== ask.draft && (
+      {rewording && words.trim() && words !== rewording && (
         <div class="preview">
-          <Wording text={words} was={ask.draft} />
+          <Wording text={words} was={rewording} />
         </div>
       )}
       <div class="options">
@@ -108,23 +106,29 @@ function Typing({ hand: { ask, typed, give, cancel } }: { hand: Hand }): VNode {
   );
 }
 
-function Choosing({ hand: { ask, give } }: { hand: Hand }): VNode {
-  const staged = ask.hand?.staged.length ?? 0;
+function Choosing({ hand: { ask, conversation, give } }: { hand: Hand }): VNode {
   const sending = ask.options.some(({ key }) => key === "send");
-  const prompt = sending ? `Your reply has ${counted(staged, "part")}, and is not sent yet.` : ask.hand?.prompt;
+  const unsent = `Your reply has ${counted(ask.hand?.staged.length ?? 0, "part")}, and is not sent yet.`;
+  const control = ({ key, label }: AskView["options"][number], index: number): VNode | null => {
+    // The draft has an Edit button on each item, and files have a screen of their own.
+    if (key === GO_TO_ITEM) return null;
+    if (key === "read-an-attachment")
+      return (
+        <a key={key} class="button plain" href={`#/${conversation}/files`}>
+          {label}
+        </a>
+      );
+    const kind = key === "walk-away" && index === 0 ? "danger" : KINDS[key];
+    return (
+      <Button key={key} kind={kind} onPress={() => give({ key })}>
+        <bdi>{label}</bdi>
+      </Button>
+    );
+  };
   return (
     <>
-      {prompt && <p class="prompt">{capital(prompt)}</p>}
-      <div class="options">
-        {ask.options.map(
-          ({ key, label }) =>
-            key !== GO_TO_ITEM && (
-              <Button key={key} kind={KINDS[key]} onPress={() => give({ key })}>
-                <bdi>{label}</bdi>
-              </Button>
-            ),
-        )}
-      </div>
+      <Blocks blocks={sending ? [{ kind: "text", text: unsent }] : ask.blocks} />
+      <div class="options">{ask.options.map(control)}</div>
     </>
   );
 }

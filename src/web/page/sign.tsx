@@ -7,6 +7,12 @@ import { Button, Dialog, Empty, Field, Icon, Problem, useAction } from "./contro
 import type { View } from "./live.ts";
 import { Paper } from "./text.tsx";
 
+const TITLES = {
+  none: "Nothing waits for your signature",
+  kept: "Your signature is waiting to be sent",
+  sent: "You have signed",
+};
+
 function Decision({ ask, view: { id, head } }: { ask: AskView; view: View }): VNode {
   const [step, setStep] = useState<"sign" | "back" | null>(null);
   const [note, setNote] = useState("");
@@ -85,9 +91,9 @@ export function Sign({ view }: { view: View }): VNode {
   if (!ask?.signing) {
     return (
       <div class="screen">
-        <Empty title={head.signed ? "You have signed" : "Nothing waits for your signature"}>
+        <Empty title={TITLES[head.signature]}>
           <p>
-            {head.signed ? (
+            {head.signature !== "none" ? (
               <>
                 The record appears here once <bdi>{head.peer}</bdi> has signed too.
               </>
