@@ -21,7 +21,7 @@ interface Turn {
 }
 
 /** Both agents are this process, behind `exec:`, so one clock times both ends. */
-async function agents(): Promise<{ flag: string; next(): Promise<Turn>; close(): void }> {
+export async function agents(): Promise<{ flag: string; next(): Promise<Turn>; close(): void }> {
   const turns = new EventEmitter();
   const server = createServer({ noDelay: true }, (socket) => {
     createInterface({ input: socket })

@@ -5,6 +5,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   moves: async () => (await import("./moves.ts")).benchMoves(),
   guard: async () => (await import("./guard.ts")).benchGuard(),
   relay: async () => (await import("./relay.ts")).benchRelay(),
+  web: async () => (await import("./web.ts")).benchWeb(),
 };
 
 const named = process.argv.slice(2);

@@ -53,7 +53,7 @@ export async function bundle(outdir: string): Promise<void> {
     loader: { ".html": "copy", ".svg": "copy" },
     bundle: true,
     format: "esm",
-    target: ["chrome120", "firefox121", "safari17.5"],
+    target: ["chrome123", "firefox121", "safari17.5"],
     minify: true,
     preserveSymlinks: true,
     metafile: true,

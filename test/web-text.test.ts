@@ -85,9 +85,9 @@ describe("in a browser", () => {
       "answer",
     );
     await page.shows("⟨U+202E⟩txet");
-    await page.push(hostile("option"));
+    await page.push("No");
     await ben.agent.play(counter("i-1", `${hostile("term")} <b>too</b>`));
-    await ana.agent.turn();
+    await ana.running.next("move", { n: 4 });
     await ana.run("say", hostile("said"));
     await ana.running.next("said");
     await ana.agent.follow(({ view }) => ({

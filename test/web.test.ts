@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
+import { inHome } from "./support/disk.ts";
 import { browse, needsChromium, newBrowser, sign } from "./support/page.ts";
 import {
   accept,
@@ -154,13 +154,11 @@ test("terms that changed under an open sign ask are never offered", async () => 
   await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
   await ana.asked("sign");
   await ana.running.kill("SIGINT");
-  // The moment between a runner storing an event and closing the ask, held still.
   const page = await browse(ana, id);
   await page.push("Read and sign");
   await page.shows("1 March", page.locator(".paper"));
-  const database = new DatabaseSync(join(ana.home, "seshi.db"), { timeout: 5000 });
-  database.exec("UPDATE asks SET content = json_set(content, '$.signing.terms', 'other') WHERE state = 'open'");
-  database.close();
+  // The moment between a runner storing an event and closing the ask, held still.
+  inHome(ana, "UPDATE asks SET content = json_set(content, '$.signing.terms', 'other') WHERE state = 'open'");
   await page.reload();
   await page.shows("Nothing waits for your signature");
 });
