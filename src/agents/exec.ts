@@ -19,8 +19,9 @@ class Program {
   /** Whether it has answered anything. */
   answered = false;
 
-  constructor(command: string, launch: Launch) {
+  constructor(command: string, launch: Launch, cwd: string | undefined) {
     this.#child = new Child("/bin/sh", ["-c", command], {
+      cwd,
       maxLineBytes: MAX_LINE_MIB * 2 ** 20,
       onProcess: (pid, running) => launch.onProcess(pid, running),
       onLine: (line) => {
@@ -83,7 +84,8 @@ function trouble(exit: Exit): AgentTrouble {
   return new AgentTrouble(`${describeExit("Your agent's program gave no answer and", exit)}Fix it, then retry.`);
 }
 
-export function execAgent(command: string, launch: Launch): Agent {
+/** `cwd` is where the person named the command, which may not be where they resume. */
+export function execAgent(command: string, launch: Launch, cwd?: string): Agent {
   const readers = new Set<Program>();
   let program: Program | null = null;
   /** The prompts since it was last briefed, for a copy that takes over from one that has just exited. */
@@ -93,7 +95,7 @@ export function execAgent(command: string, launch: Launch): Agent {
   const briefed = (): boolean => Boolean(program?.running && program.answered);
 
   function running(): Program {
-    if (!program?.running) program = new Program(command, launch);
+    if (!program?.running) program = new Program(command, launch, cwd);
     return program;
   }
 
@@ -137,7 +139,7 @@ export function execAgent(command: string, launch: Launch): Agent {
 
     async read({ brief, terms, rules, prompt }, signal): Promise<unknown> {
       signal.throwIfAborted();
-      const reader = new Program(command, launch);
+      const reader = new Program(command, launch, cwd);
       readers.add(reader);
       try {
         const answer = await reader.ask({ type: "read", brief, terms, prompt: `${rules}\n\n${prompt}` }, signal);

@@ -72,6 +72,9 @@ export class Follower {
     const news = newsAfter(home, id, this.#lastNews);
     this.#lastNews = news.at(-1)?.number ?? this.#lastNews;
 
+    // Each try at delivering an ending writes its record afresh.
+    if (news.some(({ item }) => item.type === "notice" && item.kind === "unconfirmed")) this.#ending = "";
+
     const introductions = news.findLastIndex(({ item }) => item.type !== "notice" || item.kind === "reach") + 1;
     const lacks = (list: Ask[], ask: Ask): boolean => !list.some((each) => each.id === ask.id);
     return [
@@ -99,8 +102,7 @@ export class Follower {
 
   #ended(): Update[] {
     const { outcome, unconfirmed } = this.conversation.summary;
-    // An unconfirmed record is written afresh by each try at delivering it.
-    const ending = `${outcome} ${unconfirmed && this.conversation.updated}`;
+    const ending = `${outcome} ${unconfirmed}`;
     if (outcome === null || outcome === "abandoned" || this.#ending === ending) return [];
     this.#ending = ending;
     return [{ type: "ended", outcome, file: recordFile(this.home, this.id), unconfirmed }];

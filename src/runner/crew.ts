@@ -170,7 +170,9 @@ export class Crew {
       onNotice: (text) => notice(home, id, "agent", forLine(text)),
     };
     if (agent) return agent(launch);
-    return setup.agent === "claude" ? claudeAgent(launch) : execAgent(setup.agent.slice("exec:".length), launch);
+    return setup.agent === "claude"
+      ? claudeAgent(launch)
+      : execAgent(setup.agent.slice("exec:".length), launch, setup.cwd);
   }
 
   #count(spent: Usage): void {

@@ -31,6 +31,7 @@ export class Route {
   readonly #invited: boolean;
   #everReached: boolean;
   #toldLimit = false;
+  #trouble = "";
   #connected = false;
   #inviteWanted: boolean;
   #outage: { timer: NodeJS.Timeout; told: boolean } | null = null;
@@ -89,16 +90,17 @@ export class Route {
         `${reason.message} Nothing was sent. Check the address and that the relay is running, then try again.`,
       );
     }
+    if (this.#connected) update(home, id, "activity", { connected: false });
+    this.#connected = false;
+    this.#trouble = `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`;
     // The relay may well answer again before an outage would be told, only to refuse the same append.
     if (isLimit(reason) && !this.#toldLimit) {
       this.#toldLimit = true;
-      notice(home, id, "limit", `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`);
+      notice(home, id, "limit", this.#trouble);
     }
-    if (this.#connected) update(home, id, "activity", { connected: false });
-    this.#connected = false;
     const tell = (): void => {
       if (this.#outage) this.#outage.told = true;
-      notice(home, id, "offline", `${forLine(reason.message)} seshi keeps trying, and nothing is lost meanwhile.`);
+      notice(home, id, "offline", this.#trouble);
     };
     this.#outage ??= { told: false, timer: setTimeout(tell, TIMING.blip) };
   }

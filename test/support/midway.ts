@@ -1,0 +1,53 @@
+// Steps that the tests of stopping, resuming and delivery share.
+import { onTestFinished } from "vitest";
+import { inHome } from "./disk.ts";
+import { agreeable, ending, propose, talk } from "./talk.ts";
+
+/** A conversation in which Ana has made the first move and Ben has received it. */
+export async function midway(options) {
+  const both = await talk(options);
+  await both.ana.agent.play(propose("Release", "The release is on 1 March."));
+  await Promise.all([both.ana.running.next("move"), both.ben.running.next("move")]);
+  return both;
+}
+
+export async function finish(both) {
+  await Promise.all([both.ana.agent.follow(agreeable), both.ben.agent.follow(agreeable)]);
+  // An agent that hears late words says that it is ready again, which replaces the ask.
+  const sign = async (me) => {
+    for (const { running } = me; ; ) await me.run("answer", (await running.next("ask", { kind: "sign" })).id, "sign");
+  };
+  for (const me of [both.ana, both.ben]) sign(me).catch(() => {});
+  return ending(both, "signed");
+}
+
+/** Unlike `begin`, it adds no flag but --json. */
+export function resume(me, ...args) {
+  me.running = me.launch("resume", "--json", ...args);
+  return me.running;
+}
+
+export const told = (me, kind) => me.running.next("notice", { kind });
+
+export const listed = async (me, command) => (await me.run(command, "--json")).events;
+
+export function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export const runnersOf = (me) =>
+  inHome(me, "SELECT activity ->> 'pid' AS pid FROM conversations WHERE pid NOT NULL").map(({ pid }) => pid);
+
+/** Runs a command with --detach. The runner that it leaves is ended with the test. */
+export async function detached(me, ...args) {
+  const done = await me.begin(...args, "--detach").exited;
+  const pids = runnersOf(me);
+  onTestFinished(() => {
+    for (const pid of runnersOf(me)) if (pids.includes(pid) && isAlive(pid)) process.kill(pid, "SIGKILL");
+  });
+  return done;
+}
