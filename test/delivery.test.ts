@@ -70,6 +70,29 @@ test("in a room that it refilled, a side adds nothing until the other, which may
   expect(saidIn(ana, id)).toEqual(["Only Ben holds this.", "This must wait."]);
 });
 
+test("a side that finds the other's refill half done waits for the rest", async () => {
+  const { wire, relay, ...both } = await behindProxy();
+  const { ana, ben, id } = both;
+  await ana.running.kill();
+  await say(ben, "Only Ben holds this.");
+  await ana.run("say", "This must wait.");
+  await relay.kill();
+  const stalled = Promise.withResolvers();
+  wire.tamper = ({ toRelay, position }) => {
+    if (!toRelay || position !== 3) return undefined;
+    stalled.resolve();
+    return [];
+  };
+  await serve({ port: relay.port });
+  await stalled.promise;
+  resume(ana);
+  await told(ana, "refilled");
+  wire.tamper = () => {};
+  wire.cut();
+  await finish(both);
+  expect(saidIn(ana, id)).toEqual(["Only Ben holds this.", "This must wait."]);
+});
+
 test("a fork stops the side that sees it and keeps both histories, and its advice leads to a signed deal", async () => {
   const first = await serve();
   const both = await midway({ start: ["--relay", first.url] });

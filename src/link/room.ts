@@ -16,6 +16,7 @@ export interface Address {
 /** This side's copy of the log. */
 export interface Copy {
   readonly length: number;
+  readonly peerHasWritten: boolean;
   textAt(position: number): string | undefined;
   /** The relay has stored this as the next entry, whoever wrote it. */
   take(text: string): void;
@@ -96,8 +97,13 @@ export class Room {
     return this.connected && this.#next >= this.#held;
   }
 
+  /** The room was made again, and the other side, which may hold more of the log, has yet to finish refilling it. */
+  get awaitsPeer(): boolean {
+    return this.#copy.refilledTo !== undefined || (this.peer.reached === null && this.#copy.peerHasWritten);
+  }
+
   get writable(): boolean {
-    return this.inStep && !this.#sending && this.#copy.refilledTo === undefined;
+    return this.inStep && !this.#sending && !this.awaitsPeer;
   }
 
   /** Offers the next entry. It comes back through `take`, or loses the race to another that does. */

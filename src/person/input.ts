@@ -3,10 +3,10 @@ import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Answer, type Ask, type AskKind, openAsks, saveAnswer, wasAsked } from "../home/asks.ts";
 import { getConversation, shortId } from "../home/conversations.ts";
-import { enqueue } from "../home/events.ts";
+import { enqueue, type Note } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
-import type { Attachment, Channel } from "../protocol/events.ts";
+import type { Attachment, Body, Channel } from "../protocol/events.ts";
 import { prose } from "../protocol/fields.ts";
 import { LIMITS } from "../protocol/limits.ts";
 
@@ -17,6 +17,14 @@ function mustBeLive(home: Home, id: string): void {
   );
 }
 
+/** One transaction, so that nothing is put into an outbox that an ending has just emptied. */
+function putIn(home: Home, id: string, body: Body, privately?: Note): void {
+  home.write(id, () => {
+    mustBeLive(home, id);
+    enqueue(home, id, body, privately);
+  });
+}
+
 function checked(words: string): string {
   const { error } = prose.safeParse(words);
   if (!error) return words;
@@ -25,18 +33,15 @@ function checked(words: string): string {
 }
 
 export function say(home: Home, id: string, words: string, channel: Channel): void {
-  mustBeLive(home, id);
-  enqueue(home, id, { type: "said", channel, text: checked(words) });
+  putIn(home, id, { type: "said", channel, text: checked(words) });
 }
 
 export function whisper(home: Home, id: string, words: string, channel: Channel): void {
-  mustBeLive(home, id);
-  enqueue(home, id, { type: "ruled", channel }, { words: checked(words) });
+  putIn(home, id, { type: "ruled", channel }, { words: checked(words) });
 }
 
 export function requestEnd(home: Home, id: string, channel: Channel): void {
-  mustBeLive(home, id);
-  enqueue(home, id, { type: "end", channel });
+  putIn(home, id, { type: "end", channel });
 }
 
 export function checkAttachments(attachments: Attachment[]): void {
@@ -50,7 +55,7 @@ export function checkAttachments(attachments: Attachment[]): void {
 export function attach(home: Home, id: string, attachments: Attachment[], channel: Channel): void {
   mustBeLive(home, id);
   checkAttachments(attachments);
-  if (attachments.length > 0) enqueue(home, id, { type: "attach", channel, attachments });
+  if (attachments.length > 0) putIn(home, id, { type: "attach", channel, attachments });
 }
 
 /** A face that is about to say something to both sides must first confirm that, while one of these is open. */

@@ -50,13 +50,13 @@ export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
   });
 }
 
-/** What signing this amendment would change, an item a line. Empty outside an amendment. */
-export function changesFromOld(state: State): string[] {
-  if (!state.amends) return [];
+/** What signing this amendment would change from `before`, an item a line. Empty outside an amendment. */
+export function changesFromOld(state: State, before: readonly ItemCore[] | undefined = state.amends?.items): string[] {
+  if (!before) return [];
   const stands = (item?: ItemCore): boolean => !["withdrawn", "parked", "open", undefined].includes(item?.status);
   const content = (item: ItemCore): string => JSON.stringify([item.title, item.text, item.details]);
   const changes = state.items.flatMap((item) => {
-    const old = state.amends?.items[Number(item.id.slice(2)) - 1];
+    const old = before[Number(item.id.slice(2)) - 1];
     const name = `${nameOf(item)} (${item.id})`;
     if (!state.mode.kinds[item.kind]?.signed) return [];
     if (!old || !stands(old)) return stands(item) ? [`New: ${name}.`] : [];

@@ -2,7 +2,6 @@
 import { forLine, forQuote } from "../guard/text.ts";
 import type { AskContent } from "../home/asks.ts";
 import type { Concern } from "../home/events.ts";
-import { changesFromOld } from "../protocol/amendment.ts";
 import { describeFlag } from "../protocol/detectors.ts";
 import type { Ruling } from "../protocol/events.ts";
 import { type Item, nameOf, positionOf } from "../protocol/item.ts";
@@ -86,19 +85,20 @@ export function heldAsk(what: string, reasons: string[], shown: string, payload?
 }
 
 export interface SecondThoughts {
+  changes: string[];
   /** Null where no model reads for this side. */
   concerns: Concern[] | null;
   redTeam: RedTeam | undefined;
 }
 
-export function signAsk(state: State, { concerns, redTeam }: SecondThoughts): AskContent {
+export function signAsk(state: State, { changes, concerns, redTeam }: SecondThoughts): AskContent {
   const { text, hash } = termsOf(state);
   const title = (id: string): string => {
     const item = findItem(state, id);
     return item ? named(item) : id;
   };
   const review = [
-    { heading: "What changes from the old terms", warning: false, points: changesFromOld(state) },
+    { heading: "What changes from the old terms", warning: false, points: changes },
     {
       heading: "The second reader, who saw your brief and none of the argument",
       warning: Boolean(concerns?.length),

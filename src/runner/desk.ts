@@ -16,6 +16,7 @@ import { termsOf } from "../protocol/terms.ts";
 import { itemIdsOf } from "../protocol/transcript.ts";
 import { budgetAsk, questionAsk, RULING_LABELS, signAsk, stuckAsk } from "./ask-texts.ts";
 import type { Here } from "./here.ts";
+import { changesToDeal } from "./opening.ts";
 import { noteFor } from "./private.ts";
 import type { Reading } from "./reader.ts";
 
@@ -167,7 +168,7 @@ export class Desk {
         "auto-sign",
         "--auto-sign held back, because of a concern or a flag, or because no second reader ran. It is your call.",
       );
-    openAsk(home, id, cause, signAsk(state, { concerns, redTeam }));
+    openAsk(home, id, cause, signAsk(state, { changes: changesToDeal(this.#here, state), concerns, redTeam }));
   }
 
   #sign(state: State, channel: Channel): void {

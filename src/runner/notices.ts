@@ -31,7 +31,7 @@ export class Notices {
     });
   }
 
-  step(state: State | null, room: Room, waitsAfterRefill: boolean): void {
+  step(state: State | null, room: Room): void {
     const { home, id, side } = this.#here;
     if (state) this.#name = forLine(namesOf(state)[other(side)]);
     const name = this.#name;
@@ -44,7 +44,7 @@ export class Notices {
     this.#while("paused", state?.sides[other(side)].paused ?? false, `${name}'s agent is paused until they see to it.`);
     this.#while(
       "refilled",
-      waitsAfterRefill && room.inStep,
+      room.inStep && room.awaitsPeer,
       `This relay lacked part of the conversation, and seshi has put it back. Nothing new is sent until ${name} has been back too.`,
     );
     this.#while(

@@ -3,15 +3,26 @@ import { Failure } from "../errors.ts";
 import { conversationExists, getConversation, type Peer, saveSetup, setupOf, shortId } from "../home/conversations.ts";
 import { loadLog } from "../home/events.ts";
 import { notice } from "../home/news.ts";
-import { amendmentOf } from "../protocol/amendment.ts";
+import { amendmentOf, changesFromOld } from "../protocol/amendment.ts";
 import { canonical } from "../protocol/log.ts";
 import { other } from "../protocol/sides.ts";
 import type { State } from "../protocol/state.ts";
+import { termsOf } from "../protocol/terms.ts";
 import type { Here } from "./here.ts";
 
-/** This side's copy of the conversation that is being amended, if it holds one. */
-function amended({ home }: Here, { amends }: State): State | null {
-  return amends && conversationExists(home, amends.conversation) ? loadLog(home, amends.conversation).state : null;
+/** This side's copy of an earlier conversation, if it holds one. */
+function copyOf({ home }: Here, cited: { conversation: string } | null): State | null {
+  return cited && conversationExists(home, cited.conversation) ? loadLog(home, cited.conversation).state : null;
+}
+
+/** Against the deal that stands, which an unsigned amendment in between may have drifted from. */
+export function changesToDeal(here: Here, state: State): string[] {
+  const cited = state.amends?.supersedes;
+  if (!cited) return changesFromOld(state);
+  const deal = copyOf(here, cited);
+  return deal && termsOf(deal).hash === cited.terms
+    ? changesFromOld(state, deal.items)
+    : ["You do not hold the terms that these replace, so read every term as new."];
 }
 
 export function checkOpening(here: Here, peer: Peer, state: State): void {
@@ -24,7 +35,7 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
   }
   if (!amends || side === "starter") return;
   const oldId = shortId(amends.conversation);
-  const old = amended(here, state);
+  const old = copyOf(here, state.amends);
   const amender = old && other(getConversation(home, amends.conversation).side);
   const isTheirs = amender && old.parties[amender].key === peer.key;
   const sameRoles = isTheirs && old.mode === state.mode && old.parties[amender].role === parties.starter.role;
@@ -46,7 +57,7 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
 /** An amendment reopens every term, so the musts and the secrets of the earlier brief still hold. */
 export function inheritBrief(here: Here, state: State): void {
   const { home, id, setup } = here;
-  const old = amended(here, state);
+  const old = copyOf(here, state.amends);
   if (!old) return;
   const earlier = setupOf(home, old.conversation).brief;
   const carried =

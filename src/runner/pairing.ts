@@ -210,7 +210,9 @@ export async function pairAsJoiner(
       throw new Failure(`This invite has expired: an invite lasts 24 hours. ${ask}`);
     if (error instanceof Refused && error.code === "unknown") {
       if (reached)
-        throw new Failure("The relay has lost this invite. Once their seshi is back, run the same join again.");
+        throw new Failure(
+          "The relay has lost this invite. Run the same join again once their seshi is back, or ask for a new one.",
+        );
       throw new BadInput(
         `The relay has no invite numbered ${code.nameplate}. Check the number and the address after the @. Nothing was spent.`,
       );

@@ -129,7 +129,7 @@ export class Session {
       if (log.state) this.#route.inviteIfWanted(this.#peer);
       this.#route.reached();
     }
-    this.#notices.step(log.state, room, this.#journal.refilledTo !== undefined);
+    this.#notices.step(log.state, room);
     if (log.state?.ending) {
       this.#handOver();
       return;

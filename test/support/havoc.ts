@@ -1,9 +1,11 @@
 // One conversation through the shipped command, under faults drawn from a seed.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
+import { scratch } from "./command.ts";
 import { eventsOf, inHome } from "./disk.ts";
 import { proxy } from "./proxy.ts";
 import { launchRelay, serve } from "./relay.ts";
@@ -47,9 +49,11 @@ export async function havoc(seed, { hosted, count }) {
     Array.from({ length: 1 + Math.floor(random() * 2) }, () => kinds[Math.floor(random() * kinds.length)]);
   const plan = { pairing: draw(), arguing: draw(), signing: draw() };
 
+  if (!hosted && random() < 0.3) plan.arguing.unshift("empty relay");
+
   const [ana, ben] = [await party("Ana"), await party("Ben")];
   let server = hosted ? null : await serve();
-  const { port, store } = server ?? {};
+  let { port, store } = server ?? {};
   const wire = await proxy(server?.url);
   const story = [];
   const invite = Promise.withResolvers();
@@ -59,9 +63,15 @@ export async function havoc(seed, { hosted, count }) {
   function strike(message) {
     const [fault] = plan[phase];
     const now = fault === "drop ack" ? message?.type === "stored" && random() < 0.5 : random() < CHANCE[phase];
-    const victim = { "kill starter": ana.running, "kill joiner": ben.running, "kill relay": server }[fault];
+    const victim = {
+      "kill starter": ana.running,
+      "kill joiner": ben.running,
+      "kill relay": server,
+      "empty relay": server,
+    }[fault];
     if (over || !fault || !now || (fault === "cut socket" && !message)) return undefined;
-    if (fault.startsWith("kill") && (!victim || victim.child.killed || victim.code !== undefined)) return undefined;
+    if (victim && (victim.child.killed || victim.code !== undefined)) return undefined;
+    if (fault === "kill joiner" && !victim) return undefined;
     plan[phase].shift();
     story.push(`${fault} at ${message?.type ?? "a line"}`);
     count(`${hosted && fault === "kill starter" ? "kill starter and its relay" : fault}, ${phase}`);
@@ -69,7 +79,8 @@ export async function havoc(seed, { hosted, count }) {
     // A silent loss is noticed after five seconds, so most are followed by a cut.
     if (fault === "drop ack" && random() < 0.8) setTimeout(message.line.cut, 50);
     const killed = victim?.kill();
-    if (fault === "kill relay")
+    if (fault === "empty relay") store = join(scratch(), "relay.db");
+    if (fault.endsWith("relay"))
       void killed.then(async () => {
         await sleep(random() * 200);
         if (!over) server = launchRelay({ port, store });
@@ -100,7 +111,7 @@ export async function havoc(seed, { hosted, count }) {
       invite.resolve(event.invite);
     }
     me.begun ||= event.type === "invite" || event.type === "paired";
-    if (event.type === "move" && phase === "pairing") phase = "arguing";
+    if (event.type === "move" && me === ben && phase === "pairing") phase = "arguing";
     if (event.kind === "sign") phase = "signing";
     if (event.type === "ended") me.ended = event;
     if (ana.ended && ben.ended) outcome.resolve();
