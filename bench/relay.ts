@@ -1,4 +1,4 @@
-// The shipped relay against bare `ws` forwarding and magic-wormhole's mailbox: `node bench/relay.ts`.
+// The shipped relay against bare `ws` forwarding and magic-wormhole's mailbox: `node bench/relay.ts [PART…]`.
 import { type ChildProcess, execFileSync, fork, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
@@ -11,9 +11,10 @@ import { NO_POSTGRES, startPostgres } from "../test/support/postgres.ts";
 import type { Job, Result } from "./relay-load.ts";
 
 const ROUNDS = 5;
-const ROUND_MS = 1000;
+const ROUND_MS = 500;
 const ROOMS = 64;
 const IDLE_CONNECTIONS = 10_000;
+const PARTS = ["entries", "pipelined", "conversations", "idle"];
 const PYTHON = "/usr/bin/python3";
 
 interface Server {
@@ -142,7 +143,7 @@ async function idle(rig: Rig, subjects: Subject[]): Promise<void> {
   }
 }
 
-export async function benchRelay(): Promise<void> {
+export async function benchRelay(parts = PARTS): Promise<void> {
   mkdirSync(join(import.meta.dirname, "../.cache"), { recursive: true });
   const postgres = NO_POSTGRES ? null : await startPostgres();
   const rig = new Rig();
@@ -169,14 +170,14 @@ export async function benchRelay(): Promise<void> {
       mailbox.push({ name: "magic-wormhole's mailbox", protocol: "wormhole", servers: [await rig.wormhole()] });
     } else console.log("magic-wormhole is skipped: python3-magic-wormhole-mailbox-server is not installed.");
 
-    await throughput(rig, [baseline, ...relays, ...mailbox], 1);
-    await throughput(rig, [baseline, ...relays], 8);
-    await conversations(rig, relays);
-    await idle(rig, [await bare(), await relay("SQLite", "idle.db")]);
+    if (parts.includes("entries")) await throughput(rig, [baseline, ...relays, ...mailbox], 1);
+    if (parts.includes("pipelined")) await throughput(rig, [baseline, ...relays], 8);
+    if (parts.includes("conversations")) await conversations(rig, relays);
+    if (parts.includes("idle")) await idle(rig, [await bare(), await relay("SQLite", "idle.db")]);
   } finally {
     await rig.close();
     await postgres?.remove();
   }
 }
 
-if (import.meta.main) await benchRelay();
+if (import.meta.main) await benchRelay(process.argv.length > 2 ? process.argv.slice(2) : PARTS);

@@ -28,7 +28,8 @@ export interface StoreEvents {
   back(): void;
 }
 
-export const SWEEP_ROOMS = 100;
+/** Few enough that deleting them is quick even if all are full. */
+export const SWEEP_ROOMS = 10;
 
 /** Rooms are indexed by the day on which they were touched, so that few writes have to move one in the index. */
 export function dayOf(time: number): number {
