@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isSettled } from "../src/protocol/floor.ts";
 import { recordOf } from "../src/protocol/record.ts";
+import { stuckAsk } from "../src/runner/ask-texts.ts";
 import { accept, bargain, park, ready, withdraw } from "./support/bargain.ts";
 import * as m from "./support/modes.ts";
 import { git, repository, write } from "./support/repository.ts";
@@ -103,13 +104,18 @@ test.for([
   const table = raised().play(...round, ...round);
   expect(table.flags).toEqual(["deadlock"]);
   expect(() => rule(table, by, 2, "park")).toThrow("cannot be parked");
+  expect(stuckAsk(table.state, by, table.state.items[1]).text).toContain(
+    `If you give way, it ${by === "starter" ? "comes back to your side" : "is withdrawn"}`,
+  );
   expect(rule(table, by, 2, choice).state.items[1]).toMatchObject({ status, waitsOn });
 });
 
 test("an unsigned record says what is still open, and reports no review that did not happen", () => {
   const ended = (table) => recordOf(table.person("starter", "end").log.entries);
   expect(ended(opened())).toContain("The reviewer made no move.");
-  expect(ended(attach(raised(), file("two")).play([fix(2)]))).toContain("| cart.js:2 | major | still open |");
+  expect(ended(attach(raised(), file("two")).play([fix(2)]))).toMatch(
+    /\| major \| still open \|.*## Still open.*Set off by.*The side of Ana offered a fix for i-2:/s,
+  );
 });
 
 test("on Claude Code, a branch's findings are fixed by a new diff and by a patch, withdrawn, and accepted", async () => {

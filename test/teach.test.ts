@@ -106,6 +106,11 @@ describe("a stuck", () => {
   });
 });
 
+test("the guide wraps its paragraphs, and keeps code as it is", () => {
+  const table = teach([lesson("Two steps:\n1. Add it.\n2. Fill it.", { case: "if (x)\n  y();" })], [accept(1)]);
+  expect(termsOf(table.state).text).toMatch(/> Two steps: {2}\n> 1\\\. Add it.*```text\nif \(x\)\n {2}y\(\);\n```/s);
+});
+
 test("an unsigned record has no guide beyond what was accepted", () => {
   const record = recordOf(
     taught()

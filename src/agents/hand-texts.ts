@@ -45,7 +45,9 @@ export function describeItem(draft: Draft, item: Item): string {
     `${forLine(fieldLabel(nameOf(item)))} (${item.id}), as ${who(draft, item.by)} put it:`,
     forQuote(item.text),
     ...item.details.flatMap(([label, text]) => (label === "Digest" ? [] : [`${forLine(label)}:`, forQuote(text)])),
-    ...(isNews && did && stance.note ? [`${who(draft, stance.by)} ${did} it:`, forQuote(stance.note)] : []),
+    ...(isNews && did && stance.note
+      ? [`${who(draft, stance.by)} ${did} ${shortName(item)}:`, forQuote(stance.note)]
+      : []),
   ].join("\n");
 }
 

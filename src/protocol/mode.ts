@@ -113,6 +113,8 @@ export interface Section {
   heading: string;
   note?: string;
   table?: { columns: string[]; rows: string[][] };
+  /** Its items are for reading through, so their paragraphs wrap. Code still stands in a fence. */
+  prose?: boolean;
   /** It appears even when it is empty. */
   always?: boolean;
   items: readonly Item[];

@@ -2,12 +2,13 @@
 import { describeFlag } from "./detectors.ts";
 import type { AgentInfo } from "./events.ts";
 import { hasSigned, isOutOfMoves } from "./floor.ts";
-import { type Item, isUnresolved, nameOf, positionOf } from "./item.ts";
+import { type Item, isUnresolved, lastStance, nameOf, positionOf } from "./item.ts";
 import type { Entry } from "./log.ts";
 import { document, inline, quote, table, verbatim } from "./markdown.ts";
+import { usageOf } from "./move.ts";
 import { type BySide, bySide, SIDES, type Side } from "./sides.ts";
 import { type Attached, type Ending, namesOf, outcomeOf, type State } from "./state.ts";
-import { renderSection, sectionsOf, supersedes, termsOf } from "./terms.ts";
+import { renderItem, renderSection, sectionsOf, supersedes, termsOf } from "./terms.ts";
 import { CHANNEL_NAMES, fieldLabel, type Line, linesOf, type OpLine } from "./transcript.ts";
 
 export const OUTCOME_NAMES = { signed: "Signed", "no-deal": "No deal", unfinished: "Unfinished" } as const;
@@ -109,9 +110,23 @@ function stillOpen(state: State, names: BySide<string>): string[] {
         ...(note === undefined ? [] : [`Reason given by ${names[side]}:`, quote(note)]),
       ];
     });
+  // A finding or a delivery has no rival wordings: it stands, and each side has had its last word on it.
+  const lastWords = (item: Item): string[] =>
+    SIDES.flatMap((side) => {
+      const step = lastStance(item, side);
+      if (!step?.note || item.details.some(([, text]) => text === step.note)) return [];
+      return [
+        `The side of ${names[side]} ${usageOf(state.mode, { op: step.op, id: item.id })?.did} ${item.id}:`,
+        quote(step.note),
+      ];
+    });
+  const blocks = (item: Item): string[] =>
+    item.details.length > 0
+      ? [...renderItem(item), ...lastWords(item)]
+      : [`### ${inline(nameOf(item))} (${item.id})`, ...positions(item)];
   const open = state.items.filter((item) => isUnresolved(item) && item.kind !== "consult");
   if (open.length === 0) return [];
-  return ["## Still open", ...open.flatMap((item) => [`### ${inline(nameOf(item))} (${item.id})`, ...positions(item)])];
+  return ["## Still open", ...open.flatMap(blocks)];
 }
 
 const AGENT_NAMES: Record<AgentInfo["kind"], string> = {

@@ -1,7 +1,7 @@
 // The signed text: a small document that can be shown and checked without the transcript and without seshi.
 import { standingAttachments } from "./attached.ts";
 import { type Item, lastWording, nameOf } from "./item.ts";
-import { document, inline, table, verbatim } from "./markdown.ts";
+import { document, inline, quote, table, verbatim } from "./markdown.ts";
 import { itemsOf, type Section } from "./mode.ts";
 import { type BySide, SIDES } from "./sides.ts";
 import { namesOf, type State } from "./state.ts";
@@ -71,17 +71,22 @@ function asParked(item: Item, names: BySide<string>): Item {
   return { ...item, text: reason ?? "No reason was given.", details };
 }
 
+export function renderItem(item: Item, prose = false): string[] {
+  const block = (text: string): string => (prose && !/^[ \t]|```/m.test(text) ? quote(text) : verbatim(text));
+  return [
+    `### ${inline(nameOf(item))} (${item.id})`,
+    block(item.text),
+    ...item.details.flatMap(([label, text]) => [`**${inline(label)}**`, block(text)]),
+  ];
+}
+
 export function renderSection(section: Section): string[] {
   const rows = section.table?.rows.map((cells) => cells.map(inline)) ?? [];
   return [
     `## ${section.heading}`,
     ...(section.note ? [inline(section.note)] : []),
     ...(section.table && rows.length > 0 ? [table(section.table.columns, rows)] : []),
-    ...section.items.flatMap((item) => [
-      `### ${inline(nameOf(item))} (${item.id})`,
-      verbatim(item.text),
-      ...item.details.flatMap(([label, text]) => [`**${inline(label)}**`, verbatim(text)]),
-    ]),
+    ...section.items.flatMap((item) => renderItem(item, section.prose)),
   ];
 }
 

@@ -5,7 +5,7 @@ import type { Concern } from "../home/events.ts";
 import { describeFlag } from "../protocol/detectors.ts";
 import type { Ruling } from "../protocol/events.ts";
 import { type Item, nameOf, positionOf } from "../protocol/item.ts";
-import { rulingsFor } from "../protocol/rulings.ts";
+import { applyRuling, rulingsFor } from "../protocol/rulings.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { findItem, namesOf, type State } from "../protocol/state.ts";
 import type { RedTeam } from "../protocol/submission.ts";
@@ -39,6 +39,7 @@ export function stuckAsk(state: State, me: Side, item: Item): AskContent {
     const { text, note } = positionOf(item, side);
     return `${whose} position:\n${forQuote([text ?? "(no wording of its own)", note].filter(Boolean).join("\n\n"))}`;
   };
+  const yielded = findItem(applyRuling(state, me, item.id, "yield"), item.id);
   return {
     kind: "stuck",
     item: item.id,
@@ -46,6 +47,7 @@ export function stuckAsk(state: State, me: Side, item: Item): AskContent {
       `The two sides are stuck on ${named(item)}. You are both being asked, and the first ruling counts.`,
       position(me, "Your side's"),
       position(other(me), `${forLine(namesOf(state)[other(me)])}'s`),
+      `If you give way, it ${yielded?.waitsOn ? "comes back to your side to put right" : `is ${yielded?.status}`}.`,
     ].join("\n"),
     options: [...rulingsFor(state, item).map((key) => ({ key, label: RULING_LABELS[key] })), END],
   };
@@ -127,7 +129,7 @@ export function signAsk(state: State, { changes, concerns, redTeam }: SecondThou
     ].join("\n"),
     options: [
       { key: "sign", label: "Sign" },
-      { key: "back", label: "Send it back, with a note" },
+      { key: "back", label: concerns ? "Send it back, with a note" : "Go back, and change something" },
     ],
     signing: { terms: hash, review },
   };

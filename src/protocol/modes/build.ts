@@ -202,7 +202,7 @@ export const build: Mode = {
       {
         heading: "Work",
         always: true,
-        note: `${work.length === 0 ? "No work was claimed." : "To accept work here is to have read it."} seshi ran none of the code.`,
+        note: `${work.length === 0 ? "No work was claimed, and" : "Work is accepted on a reading alone:"} seshi ran none of the code.`,
         table: { columns: ["Work", "Builder", "What became of it"], rows },
         items: itemsOf(state, "work", "accepted").map((item) => ({
           ...item,

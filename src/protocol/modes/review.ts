@@ -284,6 +284,7 @@ export const review: Mode = {
     ];
     const items = itemsOf(state, "finding", "fixed", "risk").map((item) => ({
       ...item,
+      title: `${item.title}: ${RESULTS[item.status]}`,
       details: item.details.slice(2),
     }));
     const table = { columns: ["Finding", "Place", "Severity", "What became of it"], rows };

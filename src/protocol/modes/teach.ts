@@ -185,6 +185,10 @@ function gaps(state: State): Gap[] {
   return found;
 }
 
+function nameWith(state: State, role: string): string {
+  return namesOf(state)[sideWithRole(state, role)];
+}
+
 function skill(state: State): string {
   const name =
     state.topic
@@ -193,7 +197,7 @@ function skill(state: State): string {
       ?.join("-")
       .slice(0, 60)
       .replace(/-$/, "") ?? "lessons";
-  const teacher = namesOf(state)[sideWithRole(state, "teacher")];
+  const teacher = nameWith(state, "teacher");
   // Claude Code runs !`command` and follows @path in a skill, so neither may survive from their text.
   const inert = (text: string): string => text.replace(/!(?=\\?`)/g, "! ").replaceAll("@", "&#64;");
   return document([
@@ -257,11 +261,13 @@ export const teach: Mode = {
   result: (state) => [
     {
       heading: "Lessons",
-      note: "In the learner's words, each accepted by the teacher.",
+      note: `What ${nameWith(state, "teacher")} taught, as the side of ${nameWith(state, "learner")} restated it. The teacher's side accepted each lesson in these words.`,
+      prose: true,
       items: itemsOf(state, "lesson", "agreed"),
     },
     {
       heading: "Try it yourself",
+      prose: true,
       note: `The test that the learner's side passed${failures(state)}. Work it out before you read the answer.`,
       items: passes(state).map((item) => ({
         ...item,
