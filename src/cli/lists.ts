@@ -1,12 +1,9 @@
 // Bare `seshi`, and `convos`. Neither reads a log or touches the network.
 import { shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
-import { ASK_WORDS, inbox, PHASE_WORDS, type Standing } from "../person/status.ts";
+import { ASK_WORDS, inbox, isCurrent, PHASE_WORDS, type Standing } from "../person/status.ts";
 import { askJson } from "./json.ts";
 import { bold, brief, count, dim, paint, print, printJson } from "./output.ts";
-
-/** The other side may never come back for an ending, so the reminder stops after a week. */
-const REMIND_MS = 7 * 24 * 60 * 60 * 1000;
 
 export function standingJson({ id, side, summary, phase, running, activity, updated }: Standing): object {
   const { topic, peer, mode, moves, floor, outcome } = summary;
@@ -56,9 +53,7 @@ export function convos({ json }: { json?: boolean }): void {
 
 export async function whatNeedsMe({ json }: { json?: boolean }): Promise<void> {
   const all = inbox(new Home());
-  const live = all.filter(
-    ({ summary, updated }) => summary.outcome === null || (summary.undelivered && Date.now() - updated < REMIND_MS),
-  );
+  const live = all.filter(isCurrent);
   if (json) {
     for (const standing of live) {
       printJson(standingJson(standing));

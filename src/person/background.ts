@@ -7,6 +7,7 @@ import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
 import { until } from "./follow.ts";
+import { isCurrent } from "./status.ts";
 
 /** How long to wait on a relay that is down, before leaving the runner to keep trying. */
 const PATIENCE_MS = 3000;
@@ -43,8 +44,8 @@ export async function detach(home: Home, id: string, signal: AbortSignal): Promi
 /** Starts again each conversation whose runner crashed or met a shutdown. What a person stopped stays stopped. */
 export async function revive(home: Home, signal: AbortSignal): Promise<void> {
   const cutOff = listConversations(home).filter((listing) => {
-    const { summary, activity } = listing;
-    return summary.outcome === null && (activity.pid !== null || activity.interrupted) && !isRunning(home, listing);
+    const { activity } = listing;
+    return isCurrent(listing) && (activity.pid !== null || activity.interrupted) && !isRunning(home, listing);
   });
   // A runner that fails leaves its reason in the home.
   await Promise.allSettled(cutOff.map(({ id }) => detach(home, id, signal)));

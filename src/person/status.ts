@@ -111,3 +111,11 @@ export function openInvite(home: Home, { id, running }: Standing, state: State |
 export function joinCommand(invite: string): string {
   return `seshi join ${/^[\w@.:/-]+$/.test(invite) ? invite : `'${invite}'`} "what you want"`;
 }
+
+/** The other side may never come back for an ending, so the reminder stops after a week. */
+const REMIND_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** It is live, or its ending is still worth delivering. */
+export function isCurrent({ summary, updated }: Listing): boolean {
+  return summary.outcome === null || (summary.undelivered && Date.now() - updated < REMIND_MS);
+}
