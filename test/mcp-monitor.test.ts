@@ -63,7 +63,7 @@ test("it is silent about what a form shows or showed, and a new one reminds once
 test("an ending while Claude Code was closed is told once, and old ones never", async () => {
   const { ben } = await signedTalk();
   const { ana, invite } = await invited("--yes");
-  const { call, shows, client } = await plugin(ben);
+  const { call, client } = await plugin(ben);
   await call("join", { ...BY_HAND, invite }, choose("go"), choose("yes"));
   await ana.agent.play(propose("Date", "1 March."));
   await expect.poll(() => rows(ben, "SELECT 1 FROM asks WHERE state = 'open'")).toHaveLength(1);
@@ -92,7 +92,8 @@ test("a runner that fails is told of, stays stopped, and resumes when the person
 test("what crashed or met a shutdown comes back when the server starts, and what a person stopped does not", async () => {
   const ana = person("Ana", { SESHI_RELAY: (await relay()).url });
   const first = await plugin(ana);
-  const pidOf = (id) => rows(ana, `SELECT activity ->> '$.pid' AS pid FROM conversations WHERE id LIKE '${id}%'`)[0].pid;
+  const pidOf = (id) =>
+    rows(ana, `SELECT activity ->> '$.pid' AS pid FROM conversations WHERE id LIKE '${id}%'`)[0].pid;
   const ids = {};
   for (const signal of ["SIGINT", "SIGKILL", "SIGTERM", "SIGHUP"]) {
     [, ids[signal]] = /Conversation (\w+)/.exec((await first.call("start", BY_HAND, choose("go"))).text);

@@ -8,7 +8,7 @@ import { WebSocketServer } from "ws";
 import { pagesOf } from "../src/mcp/layout.ts";
 import { claudePerson, writeFiles } from "./support/claude.ts";
 import { person, scratch } from "./support/command.ts";
-import { cancel, choose, decline, inviteIn, plugin, rows, turnPage, type } from "./support/mcp.ts";
+import { cancel, choose, decline, enterPage, inviteIn, plugin, rows, turnPage, type } from "./support/mcp.ts";
 import { repository } from "./support/repository.ts";
 import { standIn } from "./support/stand-in.ts";
 import { accept, agreeable, ending, move, party, propose, ready, relay, signedTalk, talk } from "./support/talk.ts";
@@ -82,11 +82,10 @@ describe("beginning", () => {
     const { invite } = await ana.begin("start", "--relay", url).next("invite");
     const { call } = await plugin(ben);
     const declineWithGo = (form) => ({ ...choose("go")(form), action: "decline" });
-    for (const fill of [decline, cancel, declineWithGo, choose("not-now")]) {
+    for (const fill of [decline, cancel, declineWithGo, choose("not-now"), choose("other"), turnPage]) {
       expect((await call("start", BY_HAND, fill)).text).toContain("Nothing was started");
       expect((await call("join", { ...BY_HAND, invite }, fill)).text).toContain("Nothing was started");
     }
-    expect((await call("start", BY_HAND, turnPage, turnPage)).isError).toBe(true);
     const edited = await call("start", BY_HAND, choose("go", { row0: "My own brief" }), decline);
     expect(edited.forms[1].message).toContain("cannot be edited");
     expect(conversations(ben)).toEqual([]);
@@ -105,6 +104,10 @@ describe("beginning", () => {
     const { call, heard } = await plugin(ben, { env: { SESHI_RELAY: url } });
     const amending = await call("start", { ...BY_HAND, amend: id }, decline);
     expect(amending.forms[0].text).toMatch(/It amends: .* With: Mallory/);
+    await ben.run("trust", "Mallory", "1");
+    const unread = await call("start", { brief: "Again.", with: "Mallory", share: ["notes"], context: true }, decline);
+    expect(unread.forms[0].text).toMatch(/at tier 1: you make the moves.*may read: \S+notes, your CLAUDE.md/);
+    await ben.run("trust", "Mallory", "2");
     const { invite } = await ana.begin("start", "--with", "Ben", "--relay", url).next("invite");
     await call("join", { ...BY_HAND, invite }, decline);
     expect(conversations(ben)).toHaveLength(1);
@@ -117,13 +120,46 @@ describe("beginning", () => {
     expect(again.forms[0].text).toMatch(/Mine\. +Give in\..*this program, unconfined.*seshi signs for you/);
     expect(JSON.stringify(rows(ben, "SELECT setup FROM setups"))).not.toContain("Give in.");
 
+    const elsewhere = await call("join", { brief: "", invite: invite.replace(/@.*/, "@127.0.0.1:1") }, decline);
+    expect(elsewhere.forms[0].text).toContain("Relay: ws://127.0.0.1:1 ");
+
+    await ben.run("end");
     await ben.run("forget", "Mallory", "--contact", "--yes");
+    expect((await call("start", { ...BY_HAND, amend: id }, turnPage)).forms[0].text).toContain("Mallory is not among");
     expect(heard.join()).not.toMatch(THEIRS);
+  });
+
+  test("a joiner is told that the starter is away, and may stop waiting or wait on", async () => {
+    const [ana, ben] = [await party("Ana"), person("Ben")];
+    const { invite } = await ana.begin("start", "--relay", (await relay()).url).next("invite");
+    await ana.running.kill("SIGINT");
+    const { call } = await plugin(ben);
+    expect((await call("join", { ...BY_HAND, invite }, choose("go"), cancel)).text).toContain("stopped waiting");
+    const wait = async ({ signal }) => {
+      ana.begin("resume");
+      await expect.poll(() => signal.aborted).toBe(true);
+      return cancel();
+    };
+    const { forms } = await call("join", { ...BY_HAND, invite }, choose("go"), wait, cancel);
+    expect(forms[2].text).toContain("Safety words");
+  });
+
+  test("with no relay set, the form says who could reach this machine", async () => {
+    const { forms } = await (await plugin(person("Ana"))).call("start", BY_HAND, decline);
+    expect(forms[0].text).toContain("open to every network that it is on");
   });
 
   test("no argument gives an agent, a tier, a standing order or an answer", async () => {
     const { call, client } = await plugin(person("Ana", { SESHI_RELAY: (await relay()).url }));
-    const extras = { agent: "exec:true", yes: true, autoSign: true, auto_sign: true, tier: 3, key: "sign", choice: "go" };
+    const extras = {
+      agent: "exec:true",
+      yes: true,
+      autoSign: true,
+      auto_sign: true,
+      tier: 3,
+      key: "sign",
+      choice: "go",
+    };
     for (const { name, inputSchema } of (await client.listTools()).tools) {
       const needed = Object.fromEntries((inputSchema.required ?? []).map((field) => [field, "x"]));
       for (const [field, value] of Object.entries(extras))
@@ -191,8 +227,7 @@ describe("taking part", () => {
     await ana.agent.play(propose("Date", "1 March."));
     await shows("make your move");
     await ana.agent.follow(agreeable);
-    const reword = (form) => choose(form.choices.find((key) => /counter|reword/.test(key)))(form);
-    const { forms } = await call("answer", {}, reword, type("1 April."), choose("send"));
+    const { forms } = await call("answer", {}, choose("change"), type("1 April."), choose("send"));
     expect(forms[1].defaults.words).toBe("1 March.");
     await ana.answer("sign", "sign");
     await shows("read the terms");
@@ -243,7 +278,8 @@ describe("taking part", () => {
 
   test("say sends nothing unconfirmed, lets the person pick who hears, and warns of an open question", async () => {
     const { ana, ben, call } = await opened();
-    for (const fill of [decline, choose("not-now")]) await call("say", { words: "I give in." }, fill);
+    for (const fill of [decline, choose("not-now"), choose("other"), turnPage])
+      await call("say", { words: "I give in." }, fill);
     const words = `${"Far too long for one line. ".repeat(12)}The end.`;
     const said = await call("say", { words }, choose("both"));
     expect(said.forms[0].text).toContain(words);
@@ -257,10 +293,11 @@ describe("taking part", () => {
       await ben.asked("question");
       return choose("both", { words: "Zebra week is fine." })(form);
     };
+    await ana.agent.follow(() => move());
     const whispered = await call("say", {}, asked, choose("whisper"));
     expect(whispered.forms[1].text).toMatch(/private question open.*Zebra week/);
     await expect.poll(() => JSON.stringify(ben.agent.heard)).toContain("Zebra week");
-    await call("end", {}, decline);
+    for (const fill of [decline, turnPage]) await call("end", {}, fill);
     await call("end", {}, choose("end"));
     const record = await ending({ ana, ben }, "unfinished");
     expect(record).toContain("HUMAN: Ben, in a Claude Code form");
@@ -302,6 +339,15 @@ describe("looking", () => {
     expect(lines.join()).not.toMatch(THEIRS);
     expect(given.text).not.toMatch(/@|<\//);
   });
+
+  test.for([[{ form: {}, url: {} }], [{ form: {} }]])(
+    "the page's link goes to the person alone, with %j",
+    async ([elicitation]) => {
+      const { text, forms } = await (await plugin(person("Ana"), { elicitation })).call("web", {}, turnPage);
+      await enterPage(forms[0].url ?? /http\S+/.exec(forms[0].text)[0]);
+      expect(text).toBe("The page stays up until Claude Code is closed.");
+    },
+  );
 
   test("why a conversation stopped is for the person alone", async () => {
     const [ana, ben] = [await party("Mallory"), person("Ben")];

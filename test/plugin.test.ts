@@ -1,11 +1,11 @@
 // The plugin in the real Claude Code. No model is behind it: the stand-in calls the tool that a skill names.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { alive, claudePerson } from "./support/claude.ts";
 import { cleanClone, install, openClaude, runAs } from "./support/claude-screen.ts";
 import { PLUGIN, ROOT } from "./support/command.ts";
-import { inviteIn, runnerPids } from "./support/mcp.ts";
+import { enterPage, inviteIn, runnerPids } from "./support/mcp.ts";
 import { call, standIn, submitMove, submitReading } from "./support/stand-in.ts";
 import { accept, move, party, propose, ready, relay } from "./support/talk.ts";
 
@@ -50,6 +50,8 @@ test("from /seshi:start to signed, with every word shown to the person and none 
     return request.tools.includes("mcp__seshi__submit_reading") ? submitReading() : submitMove(moves.shift());
   });
   const ana = claudePerson("Ana", api, { SESHI_RELAY: (await relay()).url });
+  ana.env.BROWSER = join(ana.folder, "browser");
+  writeFileSync(ana.env.BROWSER, '#!/bin/sh\nprintf %s "$1" > "$HOME/opened"\n', { mode: 0o755 });
   const clone = await cleanClone();
   await runAs({ ...ana, cwd: clone }, "git", "remote", "set-url", "origin", "https://ana:token@git.example/seshi.git");
   await install(ana, clone);
@@ -91,6 +93,35 @@ test("from /seshi:start to signed, with every word shown to the person and none 
   const ended = await ben.running.next("ended");
   expect(ended.outcome).toBe("signed");
   expect(readFileSync(ended.file, "utf8")).toMatch(/\| Ana \|.*Claude Code.*\| yes, in a Claude Code form/);
-  await expect.poll(() => toOwnModel().at(-1).raw).toMatch(/Conversation \w+: signed/);
-  for (const { raw } of toOwnModel()) expect(raw).not.toMatch(/Benedikta|theirs\d|Safety words:/);
+  await expect
+    .poll(() =>
+      toOwnModel()
+        .map(({ said }) => said)
+        .join(),
+    )
+    .toMatch(/Conversation \w+: signed/);
+
+  await screen.enter("/seshi:web");
+  await screen.shows("wants to open a URL");
+  const [link, ticket] = /http:\S+#(\S+)/.exec(await screen.read());
+  // Claude Code ignores a key that comes just as this dialog opens.
+  const opened = () => screen.key("Enter").then(() => readFileSync(join(ana.folder, "opened"), "utf8"));
+  await expect.poll(opened, { interval: 500 }).toBe(link);
+  await expect.poll(() => told().join()).toContain("The page stays up");
+  await screen.shows("waiting for completion");
+  await enterPage(link);
+  await expect.poll(screen.read).not.toContain("waiting for completion");
+
+  await screen.enter("/seshi:decision");
+  await screen.shows("Where do you want the record?");
+  await screen.choose("Here");
+  await screen.shows("# Signed");
+  await screen.press("Up");
+  await screen.shows(/❯ (Accept|Decline)/);
+  await screen.key("Escape");
+  await expect.poll(() => told().join()).toContain("did not give you the record");
+  for (const { raw } of toOwnModel()) {
+    expect(raw).not.toMatch(/Benedikta|theirs\d|Safety words:/);
+    expect(raw).not.toContain(ticket);
+  }
 });

@@ -26,6 +26,8 @@ const PATIENCE_MS = 3000;
 /** Notices that a person must not answer an ask of that kind without having seen. */
 const NOTICES: Partial<Record<Ask["kind"], string>> = { words: "stranger" };
 
+const ROOMIER = "\nFor more room, press Esc and use /seshi:web.";
+
 function wordsField(ask: Ask): Form["words"] {
   if (ask.kind === "sign") return { hint: "To send it back: what should change? (private)" };
   if (!input.takesWords(ask)) return undefined;
@@ -42,7 +44,7 @@ function formFor(home: Home, ask: Ask, problem: string): Form {
   const spelt = ask.options.some(({ label }) => Buffer.byteLength(label) > FITS.option);
   const options = ask.options.map(({ key, label }) => ({ key, label: spelt ? `${key}: ${label}` : label }));
   return {
-    head: `${headOf(getConversation(home, ask.conversation))}\nPlease ${ASK_WORDS[ask.kind]}.`,
+    head: `${headOf(getConversation(home, ask.conversation))}\nPlease ${ASK_WORDS[ask.kind]}.${ask.kind === "sign" ? ROOMIER : ""}`,
     text: [
       problem,
       ...notices,

@@ -1,6 +1,7 @@
 // The form in which a person sees exactly what a conversation will use, before it begins or carries on.
 import { resolve } from "node:path";
 import { forLine, forQuote } from "../guard/text.ts";
+import type { Tier } from "../home/contacts.ts";
 import type { Plan, Wishes } from "../person/wishes.ts";
 
 function relayWords({ relay, hosting }: Plan): string {
@@ -22,8 +23,10 @@ function sentWords({ attachments }: Plan, { attach = [], diff, cwd }: Wishes): s
 }
 
 /** `notices` are what the checks had to tell: what is billed, and what the agent can read. */
-export function describePlan(plan: Plan, wishes: Wishes, notices: string[]): string {
-  const { name, brief, opening, agent, model, yes, autoSign, reviewEach } = plan.setup;
+export function describePlan(plan: Plan, wishes: Wishes, notices: string[], tier?: Tier): string {
+  const { name, brief, opening, agent, model, yes, autoSign, reviewEach, share, context } = plan.setup;
+  const byHand = agent === "none" || tier === 1;
+  const kept = [...share, ...(context ? ["your CLAUDE.md and skills"] : [])];
   return [
     "Your brief, which your agent may argue from:",
     brief.open ? forQuote(brief.open) : "(none)",
@@ -37,7 +40,9 @@ export function describePlan(plan: Plan, wishes: Wishes, notices: string[]): str
     `Your name: ${forLine(name)}`,
     `With: ${plan.peer ? forLine(plan.peer.name) : "whoever is at the other end of the invite"}`,
     `Relay: ${relayWords(plan)}`,
-    agent === "none" && "No agent: you make the moves, and nothing is billed.",
+    byHand && `No agent${tier === 1 ? ", since they are at tier 1" : ""}: you make the moves, and nothing is billed.`,
+    byHand && kept.length > 0 && `If it gets an agent later, that may read: ${forLine(kept.join(", "))}`,
+    !byHand && tier === 3 && "They are at tier 3: your agent may edit its copy, and send the patch.",
     agent.startsWith("exec:") && `Your agent is this program, unconfined:\n${forQuote(agent.slice(5))}`,
     model && `Model: ${forLine(model)}`,
     yes && "The safety words are skipped.",

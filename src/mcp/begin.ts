@@ -2,11 +2,12 @@
 import * as z from "zod";
 import { BadInput } from "../errors.ts";
 import { forQuote } from "../guard/text.ts";
+import { contactWithKey } from "../home/contacts.ts";
 import { getConversation, type Listing, shortId } from "../home/conversations.ts";
 import { isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
 import { checkedName } from "../home/settings.ts";
-import { parseInvite } from "../link/invite.ts";
+import { type Invite, parseInvite } from "../link/invite.ts";
 import { detach } from "../person/background.ts";
 import * as begin from "../person/begin.ts";
 import { ENDED, type Fit } from "../person/choose.ts";
@@ -74,7 +75,7 @@ interface Approval {
 
 /** Runs one of the ways to begin, with the person's approval between its checks and its first effect. */
 async function approved(
-  { forms }: Call,
+  { home, forms }: Call,
   { head, go, preface = "", readsHistory }: Approval,
   wish: () => Wishes,
   work: (wishes: Wishes, tell: Tell) => Promise<string>,
@@ -85,7 +86,8 @@ async function approved(
     const wishes = wish();
     const approve = async (plan: Plan): Promise<void> => {
       checking = false;
-      const text = preface + describePlan(plan, wishes, notices);
+      const tier = plan.peer && contactWithKey(home, plan.peer.key)?.tier;
+      const text = preface + describePlan(plan, wishes, notices, tier);
       const filled = await forms.ask({ head, text, options: [{ key: "go", label: go }] });
       if (filled?.key === "go") return;
       throw new Reply(
@@ -131,14 +133,32 @@ export async function start(call: Call, given: z.infer<typeof startArguments>): 
   return launch(call, id, true);
 }
 
+/** If the starter is not there to answer, a form says so for as long as the person cares to wait. */
+async function pair({ home, forms, signal }: Call, invite: Invite, wishes: Wishes, tell: Tell): Promise<string> {
+  const over = new AbortController();
+  const giveUp = (): void =>
+    over.abort(
+      new Reply("The other side was not there, and the person stopped waiting. The same /seshi:join carries on."),
+    );
+  const head =
+    "Their seshi is not answering yet. Leave this open to wait for it.\nIf you close it, the same /seshi:join carries on later.";
+  const telling: Tell = (kind, text) =>
+    kind === "waiting" ? void forms.ask({ head }, over.signal).then(giveUp, giveUp) : tell(kind, text);
+  try {
+    return await begin.joinInvite(home, invite, wishes, telling, AbortSignal.any([signal, over.signal]));
+  } finally {
+    over.abort();
+  }
+}
+
 export async function join(call: Call, given: z.infer<typeof joinArguments>): Promise<string> {
-  const { home, signal } = call;
+  const { home } = call;
   const began = Date.now();
   const id = await approved(
     call,
     { head: "seshi: join the conversation with exactly this?", go: "Join" },
     () => wishesOf(given),
-    (wishes, tell) => begin.joinInvite(home, parseInvite(given.invite), wishes, tell, signal),
+    (wishes, tell) => pair(call, parseInvite(given.invite), wishes, tell),
   );
   return launch(call, id, getConversation(home, id).updated >= began);
 }
@@ -146,7 +166,7 @@ export async function join(call: Call, given: z.infer<typeof joinArguments>): Pr
 export async function resume(call: Call, { conversation }: z.infer<typeof conversationOnly>): Promise<string> {
   const { home } = call;
   const isStopped = (each: Listing): boolean =>
-    (each.summary.outcome === null || each.summary.unconfirmed) && !isRunning(home, each);
+    (each.summary.outcome === null || each.summary.undelivered) && !isRunning(home, each);
   const fit: Fit = { noun: "conversation that has stopped", tests: [isStopped] };
   const listing = await pick(call, conversation, fit);
   const { id, activity } = listing;

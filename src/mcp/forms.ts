@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { ElicitRequestParams, ElicitResult, PrimitiveSchemaDefinition } from "@modelcontextprotocol/sdk/types.js";
+import type { jsonSchemaValidator } from "@modelcontextprotocol/sdk/validation";
 import { type Page, pagesOf } from "./layout.ts";
 import { Reply } from "./reply.ts";
 
@@ -29,6 +30,11 @@ const NOT_NOW = { const: "not-now", title: "Not now" };
 
 /** A person may take as long as a timer can count. */
 const PATIENCE_MS = 2 ** 31 - 1;
+
+/** `ask` checks the two fields that it reads. The SDK's check would compile each form, and keep its text for good. */
+export const NO_SCHEMA_CHECK: jsonSchemaValidator = {
+  getValidator: () => (input) => ({ valid: true, data: input as never, errorMessage: undefined }),
+};
 
 export class Forms {
   readonly #server: Server;
@@ -62,13 +68,15 @@ export class Forms {
     const [key, words] = [content?.choice, content?.words].map((value) =>
       typeof value === "string" && value.trim() ? value : undefined,
     );
-    return key === NOT_NOW.const ? null : { key, words };
+    return key === undefined || form.options?.some((option) => option.key === key) ? { key, words } : null;
   }
 
-  /** Offers to open an address in the person's browser. */
-  async open(head: string, url: string): Promise<boolean> {
+  /** Offers to open an address in the person's browser. Claude Code keeps it on show until `used` resolves. */
+  async open(head: string, url: string, used: Promise<void>): Promise<boolean> {
     if (!this.#server.getClientCapabilities()?.elicitation?.url) return (await this.ask({ head, text: url })) !== null;
-    const { action } = await this.#elicit({ mode: "url", message: head, url, elicitationId: randomUUID() });
+    const elicitationId = randomUUID();
+    const { action } = await this.#elicit({ mode: "url", message: head, url, elicitationId });
+    used.then(this.#server.createElicitationCompletionNotifier(elicitationId)).catch(() => {});
     return action === "accept";
   }
 

@@ -1,6 +1,5 @@
 // status and decision. The other side's text goes to the person in a form, and to their model only if they say so there.
 
-import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { forPrompt, forQuote } from "../guard/text.ts";
 import { contactWithKey } from "../home/contacts.ts";
@@ -8,8 +7,10 @@ import { getConversation, type Listing, recordFile, setupOf } from "../home/conv
 import { loadLog } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { ANY, ENDED } from "../person/choose.ts";
-import { inbox, standingOf } from "../person/status.ts";
+import { recordText } from "../person/record.ts";
+import { inbox, isCurrent, standingOf } from "../person/status.ts";
 import { storySoFar } from "../protocol/record.ts";
+import type { Page } from "../web/server.ts";
 import type { conversationOnly } from "./answer.ts";
 import { type Call, conversationArgument, headOf, pick, whereItStands } from "./call.ts";
 import { invitation } from "./invitation.ts";
@@ -18,10 +19,25 @@ import { forPerson, standingLine } from "./reply.ts";
 const LISTED = { live: 50, ended: 5 };
 
 function textOf(home: Home, { id, summary }: Listing): string | null {
-  if (summary.outcome && summary.outcome !== "abandoned")
-    return home.guarded(() => readFileSync(recordFile(home, id), "utf8"));
+  if (summary.outcome && summary.outcome !== "abandoned") return recordText(home, id);
   const { entries, state } = loadLog(home, id);
   return state ? storySoFar(entries, state) : null;
+}
+
+let page: Promise<Page> | undefined;
+let linkUsed = Promise.withResolvers<void>();
+
+/** Whoever has the link can sign, so it goes to the person alone. The page lasts as long as this process. */
+export async function web({ home, forms }: Call): Promise<string> {
+  const onLink = (): void => {
+    linkUsed.resolve();
+    linkUsed = Promise.withResolvers();
+  };
+  page ??= import("../web/server.ts").then(({ openPage }) => openPage(home, { onLink }));
+  const head =
+    "seshi: open your conversations in a browser?\nThe link admits one browser, which can then speak and sign as you.";
+  const opened = await forms.open(head, (await page).url, linkUsed.promise);
+  return opened ? "The page stays up until Claude Code is closed." : "The person did not open the page.";
 }
 
 function warningAbout(home: Home, id: string): string {
@@ -43,11 +59,13 @@ async function read(call: Call, listing: Listing, what: string): Promise<string>
     text: warningAbout(home, id),
     options: [
       { key: "here", label: "Here, for my eyes only" },
+      { key: "web", label: "In my browser" },
       { key: "model", label: "Give it to Claude" },
     ],
   });
   const file = summary.outcome ? `The file: ${recordFile(home, id)}\n` : "";
   if (filled?.key === "here") await forms.ask({ head: headOf(listing), text: file + text });
+  if (filled?.key === "web") await web(call);
   if (filled?.key !== "model")
     return `The person did not give you the ${what}. Do not look for it elsewhere.\n${whereItStands(home, id)}`;
   return [
@@ -61,8 +79,8 @@ function listing(home: Home): string {
   const all = inbox(home);
   if (all.length === 0)
     return "There are no conversations yet. /seshi:start begins one, and /seshi:join answers an invite.";
-  const live = all.filter(({ summary }) => summary.outcome === null || summary.unconfirmed);
-  const ended = all.filter(({ summary }) => summary.outcome !== null && !summary.unconfirmed);
+  const live = all.filter(isCurrent);
+  const ended = all.filter((each) => !isCurrent(each));
   const urgentFirst = live.toSorted((a, b) => Math.sign(b.asks.length) - Math.sign(a.asks.length));
   const shown = [...urgentFirst.slice(0, LISTED.live), ...ended.slice(0, LISTED.ended)];
   const more = all.length - shown.length;

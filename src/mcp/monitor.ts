@@ -13,6 +13,8 @@ interface Known {
   ended: boolean;
 }
 
+const MOST_IN_A_LINE = 5;
+
 export function monitor(): void {
   const home = new Home();
   const known = new Map<string, Known>();
@@ -39,7 +41,8 @@ export function monitor(): void {
     );
     if (news.length === 0) return;
     // One line however many there are, as after a night away.
-    const line = news.map((listing) => standingLine(standingOf(home, listing))).join("  ");
+    const told = news.slice(0, MOST_IN_A_LINE).map((listing) => standingLine(standingOf(home, listing)));
+    const line = [...told, ...(news.length > told.length ? ["There is more: /seshi:status"] : [])].join("  ");
     process.stdout.write(`seshi: ${line}\n`, (error) => {
       if (error) process.exit();
       for (const { id, summary } of news) if (summary.outcome) markTold(home, id, "ending");

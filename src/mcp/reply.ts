@@ -12,7 +12,7 @@ export class Reply extends Error {
   }
 }
 
-export function needsOf({ asks }: Pick<Standing, "asks">): string {
+function needsOf({ asks }: Standing): string {
   return [...new Set(asks.map(({ kind }) => ASK_WORDS[kind]))].join(", and to ");
 }
 
@@ -26,7 +26,7 @@ export function standingLine(standing: Standing): string {
       : `Conversation ${short}: ${PHASE_WORDS[phase]}${moves}.`,
     summary.outcome && summary.outcome !== "abandoned" && `The record: /seshi:decision ${short}`,
     !running && !summary.outcome && `To carry on: /seshi:resume ${short}`,
-    !running && summary.unconfirmed && `To deliver its ending: /seshi:resume ${short}`,
+    !running && summary.undelivered && `To deliver its ending: /seshi:resume ${short}`,
   ]
     .filter(Boolean)
     .join("  ");
@@ -44,7 +44,8 @@ const SKILLS: Record<string, string> = {
   "to see": "status to see",
 };
 
-const TERMINAL_ONLY = /\bseshi (?:amend|attach|contacts|doctor|name|serve|trust|use)\b|(?<![\w-])--[a-z]/;
+const TERMINAL_ONLY =
+  /\bseshi (?:adopt|amend|apply|attach|contacts|doctor|forget|name|serve|trust|use)\b|(?<![\w-])--[a-z]/;
 
 /** Seshi's messages name commands, and a person with only the plugin has no `seshi` to run. */
 function withSkills(message: string): string {

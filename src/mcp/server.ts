@@ -2,7 +2,7 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type * as z from "zod";
+import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../errors.ts";
 import { forQuote } from "../guard/text.ts";
@@ -11,8 +11,8 @@ import { revive } from "../person/background.ts";
 import { answer, conversationOnly, endIt, say, sayArguments } from "./answer.ts";
 import { join, joinArguments, resume, start, startArguments } from "./begin.ts";
 import type { Call } from "./call.ts";
-import { Forms } from "./forms.ts";
-import { decision, status, statusArguments } from "./look.ts";
+import { Forms, NO_SCHEMA_CHECK } from "./forms.ts";
+import { decision, status, statusArguments, web } from "./look.ts";
 import { forPerson, Reply } from "./reply.ts";
 
 const INSTRUCTIONS = [
@@ -38,7 +38,10 @@ async function resultOf(forms: Forms, work: () => Promise<string>): Promise<Call
 }
 
 export async function serveMcp(): Promise<void> {
-  const mcp = new McpServer({ name: "seshi", version: manifest.version }, { instructions: INSTRUCTIONS });
+  const mcp = new McpServer(
+    { name: "seshi", version: manifest.version },
+    { instructions: INSTRUCTIONS, jsonSchemaValidator: NO_SCHEMA_CHECK },
+  );
   // Opened on use, so that a home that cannot be opened is explained in a form and not by a server that is missing.
   let opened: Home | undefined;
   const home = (): Home => (opened ??= new Home());
@@ -72,6 +75,7 @@ export async function serveMcp(): Promise<void> {
   tool("decision", "Offers the person the record of an ended conversation", conversationOnly, decision);
   tool("resume", "Asks the person whether to carry on a conversation that has stopped", conversationOnly, resume);
   tool("end", "Asks the person whether to end a conversation, unsigned", conversationOnly, endIt);
+  tool("web", "Offers the person a page in their browser, to watch, answer and sign", z.strictObject({}), web);
 
   mcp.server.oninitialized = () => {
     // Clients built on the MCP SDK ignore a cancellation of request 0, so no form may have that number.

@@ -66,8 +66,17 @@ export async function openClaude(me) {
     const form = async () => (await screen.read()).split("requests your input")[1];
     for (const key of keys) {
       const before = await form();
-      await tmux("send-keys", key);
-      await expect.poll(form).not.toBe(before);
+      let sentAt = 0;
+      const pressed = async () => {
+        const now = await form();
+        // Claude Code ignores an Enter that comes just after a form has opened.
+        if (now === before && (sentAt === 0 || (key === "Enter" && Date.now() - sentAt > 1500))) {
+          sentAt = Date.now();
+          await tmux("send-keys", key);
+        }
+        return now;
+      };
+      await expect.poll(pressed).not.toBe(before);
     }
   };
   screen.key = (key) => tmux("send-keys", key);

@@ -104,3 +104,11 @@ export async function plugin(me, { elicitation = { form: {}, url: {} }, env } = 
 }
 
 export const inviteIn = (text) => /\/seshi:join (\S+)/.exec(text)[1];
+
+/** What the page does with its link when a browser opens it. */
+export async function enterPage(link) {
+  const { origin, hash } = new URL(link);
+  const headers = { origin, "content-type": "application/json" };
+  const body = JSON.stringify({ ticket: hash.slice(1) });
+  expect((await fetch(`${origin}/enter`, { method: "POST", headers, body })).status).toBe(200);
+}
