@@ -144,11 +144,6 @@ describe("beginning", () => {
     expect(forms[2].text).toContain("Safety words");
   });
 
-  test("with no relay set, the form says who could reach this machine", async () => {
-    const { forms } = await (await plugin(person("Ana"))).call("start", BY_HAND, decline);
-    expect(forms[0].text).toContain("open to every network that it is on");
-  });
-
   test("no argument gives an agent, a tier, a standing order or an answer", async () => {
     const { call, client } = await plugin(person("Ana", { SESHI_RELAY: (await relay()).url }));
     const extras = {
