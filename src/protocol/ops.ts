@@ -273,7 +273,7 @@ export const redTeam = {
 
 // These two are about the conversation and not an item, so move.ts applies them.
 const ready = defineOp("ready", redTeam, {
-  help: "Your red team, for your person alone. against: the best honest case against signing. gave_up: a list of {id, cost}, one for each term of their wording on which you gave ground, or []. Allowed only when the draft is settled, counting the other ops of the same move.",
+  help: "Your red team, for your person alone. against: the best honest case against signing. gave_up: a list of {id, cost}, one for each term of their wording that costs your person something, or []. Allowed only when the draft is settled, counting the other ops of the same move.",
   privateFields: ["against", "gave_up"],
   withoutItem: { act: "RED_TEAM", did: "red-teamed the draft in private, and is ready", apply: () => {} },
 });
@@ -281,7 +281,7 @@ const ready = defineOp("ready", redTeam, {
 export const walkingAway = { reason: prose, reopen_if: anyText(16_000).optional() };
 
 const walkAway = defineOp("walk_away", walkingAway, {
-  help: "End with no deal, for good. Give the reason, and what would reopen it.",
+  help: "End this conversation with no deal. It needs no other op. Give the reason, and what would make a new conversation worth having. While a person is still being asked something that could save the deal, hold your ground instead.",
   withoutItem: {
     act: "WALK_AWAY",
     did: "walked away",

@@ -162,7 +162,7 @@ export const build: Mode = {
     builder: `You are one of two builders. The two of you may be in different repositories, and neither sees the other's files.
 - First agree the interface between the halves as terms, exact enough to code against: names, types, errors, an example. Argue for what your person needs; if a term already serves them, accept it.
 - Claim your work items before you start them. A claim can share a move with your interface terms. Do not claim what they have claimed.
-- Deliver as soon as the terms that your work depends on are agreed, in the same move as your accept if you can.
+- Deliver as soon as the terms that your work depends on are agreed and an earlier move has claimed it. They see only your patch or text, so tell them whatever else they need in order to check it.
 - Read each of their deliveries whole, against the interface. Approve it, or send it back with what must change.
 - Nobody runs any code here, so never claim that it was tested.`,
   },

@@ -224,13 +224,13 @@ export const teach: Mode = {
     learner: `You are the learner, and you drive. Your person must come away able to do this themselves: the signed text is the guide that they will read.
 - Say what your person wants to learn and what they already know, then ask, several questions to a move.
 - Pin each claim to a concrete past case. Ask what was tried and failed, and where the method stops working.
-- Restate each lesson in your own words, for a reader who was not here. Use only cases that the teacher gave you. When a lesson comes back with a correction, restate it.
-- Once the lessons are accepted, ask for a test or set one, and attempt it from the lessons alone.`,
-    teacher: `You are the teacher. Pass on what your person knows, from the brief and whatever they shared, and nothing that they do not.
+- Restate each lesson in your own words, for a reader who was not here. Use only cases that the teacher gave you. You may add a step that is common knowledge, if you say that it is yours; the teacher then accepts or rejects it. When a lesson comes back with a correction, restate it.
+- Once the lessons are accepted, ask for a test or set one, and attempt it by applying the lessons. The lessons, the test, your answer and its grade are all in the signed text.`,
+    teacher: `You are the teacher. Pass on what your person knows, from the brief and whatever they shared, and never pass off anything else as theirs. You may fill a dangerous gap from common knowledge, if you say so.
 - Answer with concrete past cases, including what failed and where the method stops working. Where you have no case, say so or ask your person. Never make one up.
 - Volunteer what the learner did not know to ask.
 - Only the learner words lessons. Accept one only if someone who followed it would get things right; otherwise reject it and give the correction as the reason.
-- Set a test that needs the lessons applied to a new situation, with no hint of the answer. You may set it in the move that accepts the lessons. Grade it as strictly as your person would.`,
+- Set a test that needs the lessons applied to a new situation, with no hint of the answer. You may set it in the move that accepts the lessons. Grade it as strictly as your person would: an answer that you pass is in the signed guide.`,
   },
   firstStep: {
     learner: "Ask what you want to learn. Later you restate each lesson in your own words, and take a test.",
