@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { buildHome } from "../bench/fixtures.ts";
 import { inHome } from "./support/disk.ts";
 import { browse, needsChromium, newBrowser, sign } from "./support/page.ts";
 import {
@@ -185,6 +186,30 @@ test("it marks what changed since the last look, even from another browser, and 
   await expect.poll(() => texts(page, "#i-1 del")).toEqual(["35"]);
   await page.getByText("History, 4 steps").click();
   await expect.poll(() => texts(page, "#i-1 .history ins")).toEqual(["20", "35", "30"]);
+
+  // A headless tab is never hidden, so it is told that it is.
+  await page.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
+  ana.agent.send(move(accept("i-1")));
+  await page.shows("Since you last looked: 1 move, and 1 item changed.");
+});
+
+test("a long conversation opens on its end, and the rest is a click away", async () => {
+  const ana = await party("Ana");
+  const { live } = buildHome(ana.home, { conversations: 2, moves: 124 });
+  const page = await browse(ana, live);
+  const isInView = () =>
+    page
+      .locator(".move")
+      .last()
+      .evaluate((last) => last.getBoundingClientRect().bottom < innerHeight);
+  await expect.poll(isInView).toBe(true);
+  await page.push("Show the 22 before these");
+  await expect.poll(() => page.locator(".move").count()).toBe(122);
+  await page.push("Latest");
+  await expect.poll(isInView).toBe(true);
 });
 
 test("held, stuck, budget and agent asks are answered on their cards", async () => {
