@@ -3,13 +3,15 @@ import { forLine, forQuote } from "../guard/text.ts";
 import type { AskContent } from "../home/asks.ts";
 import type { Concern } from "../home/events.ts";
 import { describeFlag } from "../protocol/detectors.ts";
-import type { Ruling } from "../protocol/events.ts";
+import type { BodyOf, Ruling } from "../protocol/events.ts";
 import { type Item, nameOf, positionOf } from "../protocol/item.ts";
+import { usageOf } from "../protocol/move.ts";
 import { applyRuling, rulingsFor } from "../protocol/rulings.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { findItem, namesOf, type State } from "../protocol/state.ts";
 import type { RedTeam } from "../protocol/submission.ts";
 import { termsOf } from "../protocol/terms.ts";
+import { fieldLabel } from "../protocol/transcript.ts";
 
 const END = { key: "end", label: "End the conversation, unsigned" };
 
@@ -84,6 +86,21 @@ export function heldAsk(what: string, reasons: string[], shown: string, payload?
     ],
     payload,
   };
+}
+
+/** Every word of a move that would leave. */
+export function moveInFull(state: State, { topic, headline, body, ops, attachments = [] }: BodyOf<"move">): string {
+  const described = ops.flatMap((shared) => {
+    const { op, id, ...fields } = shared;
+    const item = typeof id === "string" ? findItem(state, id) : undefined;
+    const did = (usageOf(state.mode, shared)?.did ?? op).replace(/,? as$/, "");
+    return [
+      `- ${fieldLabel(did)}${item ? ` ${named(item)}` : ""}`,
+      ...Object.entries(fields).map(([name, text]) => `  ${fieldLabel(name)}: ${text}`),
+    ];
+  });
+  const patches = attachments.map(({ data }) => `- Its edits:\n${Buffer.from(data, "base64")}`);
+  return [topic && `Topic: ${topic}`, headline, body, ...described, ...patches].filter(Boolean).join("\n");
 }
 
 export interface SecondThoughts {

@@ -12,7 +12,7 @@ import { wordsIn } from "./private.ts";
 type Move = BodyOf<"move">;
 
 /** Every field of a move that leaves, in order. */
-export function textsOf({ headline, body, topic, ops }: Move): Part[] {
+function textsOf({ headline, body, topic, ops }: Move): Part[] {
   const ofOps = ops.flatMap((op, index) =>
     Object.entries(op).flatMap(([name, text]) =>
       name === "op" ? [] : [[`the ${name} of op ${index + 1} (${op.op})`, text]],

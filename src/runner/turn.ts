@@ -7,17 +7,17 @@ import { Failure } from "../errors.ts";
 import type { AskContent } from "../home/asks.ts";
 import { enqueue } from "../home/events.ts";
 import { latestPatch } from "../protocol/attached.ts";
-import { type Attachment, type Body, type BodyOf, body as bodySchema } from "../protocol/events.ts";
+import { type Attachment, type Body, body as bodySchema } from "../protocol/events.ts";
 import { fold } from "../protocol/fold.ts";
 import { type Log, parseBody } from "../protocol/log.ts";
 import { mayCarryPatch } from "../protocol/move.ts";
 import { Refusal, type State } from "../protocol/state.ts";
 import { checkConcessions, parseSubmission } from "../protocol/submission.ts";
-import { agentAsk, heldAsk } from "./ask-texts.ts";
+import { agentAsk, heldAsk, moveInFull } from "./ask-texts.ts";
 import { attachmentOf, type Crew, type Staffed } from "./crew.ts";
 import { type Desk, turnOf } from "./desk.ts";
 import type { Here } from "./here.ts";
-import { hitsIn, textsOf } from "./outbound.ts";
+import { hitsIn } from "./outbound.ts";
 import { noteFor, wordsIn } from "./private.ts";
 import { wholeBrief } from "./reader.ts";
 import { inWords, TIMING } from "./timing.ts";
@@ -179,7 +179,7 @@ export class Turns {
   async #hold(move: Refereed, hits: string[], signal: AbortSignal): Promise<void> {
     const { home, id, side } = this.#here;
     const cause = `${turnOf(this.#state, side)}held`;
-    const shown = move.body.type === "move" ? describe(move.body) : "";
+    const shown = move.body.type === "move" ? moveInFull(this.#state, move.body) : "";
     const answer = await this.#desk.ask(cause, heldAsk("Your agent's move", hits, shown, move), signal);
     home.write(id, () => {
       if (answer.key === "send") this.#send(move);
@@ -192,11 +192,4 @@ export class Turns {
     const hasPrivateFields = body.type === "move" && JSON.stringify(body.ops) !== JSON.stringify(ops);
     enqueue(this.#here.home, this.#here.id, body, hasPrivateFields ? { ops } : undefined);
   }
-}
-
-function describe(move: BodyOf<"move">): string {
-  const bare = move.ops.map(({ op, id }) => [op, id].filter(Boolean).join(" ")).join(", ");
-  const texts = textsOf(move).filter(({ place }) => !place.startsWith("the id "));
-  const patches = (move.attachments ?? []).map(({ data }) => `the patch:\n${Buffer.from(data, "base64")}`);
-  return [`ops: ${bare}`, ...texts.map(({ place, text }) => `${place}: ${text}`), ...patches].join("\n");
 }
