@@ -41,6 +41,8 @@ export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
     {
       opening(hello) {
         const { claim, token } = side;
+        // Nothing is decided until the relay has said how much it holds.
+        held = Number.POSITIVE_INFINITY;
         return { type: "nameplate", version: WIRE_VERSION, nameplate: side.nameplate(hello), claim, token, have: 0 };
       },
       opened(length) {

@@ -85,7 +85,11 @@ export async function havoc(seed, { hosted, count }) {
         await sleep(random() * 200);
         if (!over) server = launchRelay({ port, store });
       });
-    return fault === "drop ack" || random() < 0.5 ? [] : undefined;
+    if (fault === "drop ack") return [];
+    // The message may die with the process that it was going to.
+    const dies = fault.endsWith("relay") || (hosted && fault === "kill starter");
+    if (dies && message?.toRelay && random() < 0.5) message.line.cut();
+    return undefined;
   }
   wire.tamper = strike;
 
