@@ -6,6 +6,7 @@ import { amendmentOf } from "../src/protocol/amendment.ts";
 import { floorOf } from "../src/protocol/floor.ts";
 import { open } from "../src/protocol/fold.ts";
 import { accept, add, bargain, park, ready, reject, withdraw, word } from "./support/bargain.ts";
+import { inHome } from "./support/disk.ts";
 import { answers } from "./support/hand.ts";
 import * as m from "./support/modes.ts";
 import { ending, move, signBoth, talk } from "./support/talk.ts";
@@ -116,6 +117,19 @@ describe("rulings", () => {
     m.rule(table.person("starter", "ruled"), "joiner", 1, "hold");
     expect(() => m.moveWith(table, { seen: table.log.length - 2 }, accept(1))).toThrow("changed after you last saw it");
   });
+});
+
+test("an amendment that swaps the roles is refused", async () => {
+  const both = await talk({ start: ["--mode", "review"] });
+  const { ana, ben, id } = both;
+  await ana.agent.play(m.inform("It totals a cart."));
+  await ben.agent.play({ op: "walk_away", reason: "No time." });
+  await ending(both, "no-deal");
+  const roles = "'$.body.starter.role', 'reviewer', '$.body.joiner.role', 'author'";
+  inHome(ana, `UPDATE events SET text = json_replace(text, ${roles}) WHERE position = 0`);
+  const { invite } = await ana.begin("amend", id, "--yes", "--listen", "127.0.0.1:0").next("invite");
+  const joined = ben.begin("join", invite, "--yes");
+  await expect.poll(() => joined.stderr, { timeout: 20_000 }).toContain("differ from your record");
 });
 
 test("more items than one move holds are dealt with over two", () => {
