@@ -112,6 +112,8 @@ test("what crashed or met a shutdown comes back when the server starts, and what
   // Having come back once is no reason to come back after Ctrl-C.
   await stopRunner(pidOf(ids.SIGTERM), "SIGINT");
   await stopRunner(pidOf(ids.SIGHUP), "SIGHUP");
+  const due = rows(ana, "SELECT substr(id, 1, 8) AS id FROM conversations WHERE activity ->> '$.interrupted'");
+  expect(due.map(({ id }) => id)).toEqual([ids.SIGHUP]);
   const third = await plugin(ana);
   await third.shows(`${ids.SIGHUP}: waiting for someone to join`);
   for (const why of ["SIGINT", "terminalClosed", "SIGTERM"])

@@ -297,6 +297,7 @@ describe("taking part", () => {
     const record = await ending({ ana, ben }, "unfinished");
     expect(record).toContain("HUMAN: Ben, in a Claude Code form");
     expect(record).not.toMatch(/Zebra|I give in/);
+    expect(JSON.stringify(ben.agent.heard)).not.toContain("I give in");
   });
 
   test("where two conversations fit, their topics are in a form and not in the result", async () => {
