@@ -1,4 +1,6 @@
 // Only the ledger counts, only a person speaks as a person, and waiting is free.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { accept, agreeable, counter, ending, move, propose, ready, reject, signBoth, talk } from "./support/talk.ts";
 
@@ -199,4 +201,21 @@ test("after the first prompt, seshi's own words in a turn stay under 600 bytes",
   for (const prompt of [...later, ...ben.agent.heard.slice(1).map((turn) => turn.prompt)]) {
     expect(Buffer.byteLength(prompt.replace(/"(?:[^"\\]|\\.)*"/g, '""'))).toBeLessThan(600);
   }
+});
+
+test("the other person's attachment costs a thinking agent nothing, unless its move was a ready", async () => {
+  const { ana, ben } = await talk();
+  const attach = async (name) => {
+    writeFileSync(join(ben.cwd, name), name);
+    await ben.run("attach", name);
+    await ana.running.next("attached");
+  };
+  await ana.agent.turn();
+  await attach("first.txt");
+  ana.agent.send(move(propose("Date", "1 March.")));
+  await ben.agent.play(accept("i-1"));
+  expect((await ana.agent.turn()).prompt).toContain("first.txt");
+  await attach("second.txt");
+  ana.agent.send(move(ready()));
+  expect((await ana.agent.turn()).prompt).toMatch(/second\.txt.*changed after you last saw it/s);
 });

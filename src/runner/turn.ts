@@ -77,7 +77,7 @@ export class Turns {
     let warned = false;
     for (;;) {
       const reply = await this.#prompt(staffed, byHand, signal);
-      if (this.#overtaken() && !byHand) continue;
+      if (this.#isUntold(this.#state.sides[side].ownWordsAt) && !byHand) continue;
       let move: Refereed;
       try {
         move = await this.#referee(staffed, reply, byHand);
@@ -101,10 +101,9 @@ export class Turns {
     }
   }
 
-  /** Whether the agent's own person has spoken, or the draft has changed, since it was prompted. */
-  #overtaken(): boolean {
-    const { sides, revisedAt } = this.#state;
-    return Math.max(sides[this.#here.side].ownWordsAt, revisedAt) >= (this.#told?.length ?? 0);
+  /** Whether an event came after the agent was last prompted. */
+  #isUntold(position: number): boolean {
+    return position >= (this.#told?.length ?? 0);
   }
 
   async #prompt(staffed: Staffed, byHand: boolean, signal: AbortSignal): Promise<Reply> {
@@ -125,7 +124,8 @@ export class Turns {
     const told = agent.briefed && this.#told?.agent === agent ? this.#told : null;
     const reasons = this.#told?.turn === turn ? this.#refused : null;
     this.#refused = null;
-    if (told && reasons && !this.#overtaken()) return { type: "refused", reasons, prompt: refusalPrompt(reasons) };
+    const hasNews = this.#isUntold(Math.max(state.sides[me].ownWordsAt, state.revisedAt));
+    if (told && reasons && !hasNews) return { type: "refused", reasons, prompt: refusalPrompt(reasons) };
 
     this.#told = { agent, length: entries.length, turn };
     const located = new Map(state.attached.map((file) => [file.sha256, this.#crew.locate(file)]));
