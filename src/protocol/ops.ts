@@ -173,7 +173,7 @@ const withdraw = defineOp(
   "withdraw",
   { id: itemId },
   {
-    help: "Take back your own fact, question, or term that they never worded or accepted.",
+    help: "Take back an item of your own, such as a fact or a question. A term only if they never worded or accepted it.",
     onItem: {
       act: "WITHDRAW",
       did: "withdrew",
