@@ -56,6 +56,7 @@ test("an attachment that must not leave is held, and goes only on send", async (
   await ana.answer("held", "send");
   await expect.poll(async () => (await ben.run("show")).stdout).toContain(".env");
   ben.agent.send(move(accept("i-1")));
+  await ana.agent.play({ op: "ask", text: "Did it arrive?" });
   expect((await ben.agent.turn()).view.attachments.map(({ name }) => name)).toEqual([".env"]);
 });
 
