@@ -3,6 +3,9 @@ import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { Failure, messageOf } from "../errors.ts";
 
+// Most commands parse too little to repay zod's compiling of each schema. It reads this setting when it loads.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+
 const program = new Command("seshi")
   .description(
     "Two people each send their own Claude Code to settle something, and both end with the same signed DECISION.md.\nWith no command: what needs you, and whose turn it is in each conversation.",
