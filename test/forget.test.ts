@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { filesHolding, inHome } from "./support/disk.ts";
 import { finish, listed, midway } from "./support/midway.ts";
@@ -32,6 +33,23 @@ test("a forgotten conversation is in no file, even while another keeps the datab
   expect(readdirSync(ana.home, { recursive: true }).filter((name) => name.includes(id))).toEqual([]);
   ana.running = otherRunner;
   await finish(other);
+});
+
+test("nor is it in the gaps that its rows left as they moved between pages", async () => {
+  const { ana, ben, id } = await signedTalk();
+  const { id: other } = await signedTalk({ ana, ben });
+  // Years of use, in a few statements: rows that grow, and neighbours that come and go.
+  const churn = `PRAGMA secure_delete = ON;
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+    INSERT INTO notes SELECT iif(i % 3, '${other}', '${id}'), 'n' || (i * 7919 % 3001), iif(i % 3, 'kept', 'NOTE-orca') FROM n;
+    UPDATE notes SET note = note || zeroblob(rowid * 31 % 400) WHERE about GLOB 'n*' AND rowid % 2;
+    DELETE FROM notes WHERE about GLOB 'n*' AND rowid % 5 < 2;`;
+  const database = new DatabaseSync(join(ana.home, "home.db"));
+  database.exec(churn);
+  database.close();
+  expect(traces(ana, "NOTE-orca")).not.toEqual([]);
+  await ana.run("forget", id);
+  expect([traces(ana, "NOTE-orca"), traces(ana, id)]).toEqual([[], []]);
 });
 
 test("a live conversation is forgotten only with --yes, and the copy of what it shared goes too", async () => {
