@@ -133,7 +133,7 @@ function wholeDraft({ state, me }: Turn): string {
     .map((item) => {
       const waits = item.waitsOn ? `, waits on ${item.waitsOn === me ? "you" : "them"}` : "";
       const details = item.details.map(([name, text]) => ` ${forPrompt(name)}=${forPrompt(text)}`).join("");
-      return `${label(item)} (${item.by === me ? "your" : "their"} ${item.kind}, ${item.status}${waits}) ${forPrompt(item.text)}${details}`;
+      return `${label(item)} (${item.kind}, ${item.by === me ? "your" : "their"} words, ${item.status}${waits}) ${forPrompt(item.text)}${details}`;
     });
   return ["The whole draft:", ...(items.length > 0 ? items : ["(no items)"])].join("\n");
 }
