@@ -87,7 +87,9 @@ export function negotiator(stance: Stance): Agent {
       ops.push({ op: "ready", against, gave_up: gaveUp });
     }
     const say = (verb: string, items: typeof open): string[] =>
-      items.length > 0 ? [`${verb} ${new Intl.ListFormat("en-GB").format(items.map(({ title }) => title.toLowerCase()))}`] : [];
+      items.length > 0
+        ? [`${verb} ${new Intl.ListFormat("en-GB").format(items.map(({ title }) => title.toLowerCase()))}`]
+        : [];
     const headline = [...say("we accept", taken), ...say("we counter on", moved), ...say("we hold on", held)].join(
       "; ",
     );

@@ -1,0 +1,131 @@
+// The live view on a real terminal.
+import { describe, expect, test } from "vitest";
+import { hasTmux, inPane } from "../support/pane.ts";
+import { accept, counter, party, propose, ready, talk } from "../support/talk.ts";
+
+const escalate = { op: "escalate", id: "i-1", question: "How low can you go?", options: ["Not at all", "A little"] };
+
+/** Ana is on a terminal, and Ben is a script. Her agent has opened, and his has countered. */
+async function onTerminal() {
+  const [ana, ben] = [await party("Ana", { NO_COLOR: "1" }), await party("Ben")];
+  const pane = inPane(ana, "start", "Sell for 100", "--listen", "127.0.0.1:0", "--agent", ana.agent.flag);
+  await pane.shows(/seshi join \d/);
+  ben.begin("join", /seshi join (\S+)/.exec(pane.text())[1], "--yes");
+  await pane.shows(new RegExp(`Safety words: ${(await ben.running.next("paired")).words.join(" ")}[\\s\\S]*answer ›`));
+  pane.press("y", "Enter");
+  await ana.agent.turn();
+  await pane.shows(/your agent is thinking, [1-9]\d*s · 0\/24 moves/);
+  ana.agent.send({ headline: "An offer", ops: [propose("Price", "Ben pays 100 by March.")] });
+  await ben.agent.play(counter("i-1", "Ben pays 80 by March."));
+  await pane.shows(/2\. +COUNTER Ben's agent[\s\S]*Ben pays \[-100-\]\{\+80\+\} by March/);
+  return { ana, ben, pane };
+}
+
+describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
+  test("a person watches, cuts in, answers in place and signs", async () => {
+    const { ana, ben, pane } = await onTerminal();
+    await ana.agent.turn();
+    pane.press("hello Ben", "Enter");
+    await ben.running.next("said", { by: "Ana", text: "hello Ben" });
+    await pane.shows(/HUMAN Ana\n +│ hello Ben/);
+    pane.press("Tab");
+    await pane.shows(/whisper to your agent ›/);
+    pane.press("go gently", "Enter");
+    await pane.shows(/spoke to their agent in private/);
+    ana.agent.send({ ops: [] });
+    expect((await ana.agent.play(escalate)).view.heard.map(({ text }) => text)).toEqual(["hello Ben", "go gently"]);
+
+    await pane.shows(/How low can you go\?[\s\S]*answer, in private ›/);
+    pane.press("2", "Enter");
+    await ben.agent.play();
+    expect((await ana.agent.play(accept("i-1"), ready("80 is low."))).view.heard).toMatchObject([{ text: "A little" }]);
+    await ben.agent.play(ready());
+    await pane.shows(/exactly as you would sign them[\s\S]*80 is low[\s\S]*cannot be recalled/);
+    pane.press("y", "Enter");
+    await pane.shows(/not an answer to this ask/);
+    pane.press("sign", "Enter");
+    await ben.answer("sign", "sign");
+    await pane.shows(/Signed\. The record: [\s\S]*exit 0/);
+    expect((await ana.run("decision")).stdout).toMatch(/HUMAN: Ana, at a terminal/);
+    expect(ben.running.stdout).not.toContain("go gently");
+  });
+
+  test("a private question never gets a public answer by accident", async () => {
+    const { ana, ben, pane } = await onTerminal();
+    await ana.agent.turn();
+    // She is part way through a public line when the question arrives.
+    pane.press("sixty at ");
+    await pane.shows(/say to both › sixty at/);
+    ana.agent.send({ headline: "Asking", ops: [escalate] });
+    const [ask] = await Promise.all([ben.running.next("move", { n: 3 }), pane.shows(/How low can you go/)]);
+    expect(ask.act).toBe("ESCALATE");
+    pane.press("worst", "Enter");
+    await pane.shows(/Ben would hear this/);
+    pane.press("Enter");
+    await pane.shows(/Nothing was sent/);
+
+    const other = inPane(ana, "say", "sixty");
+    await other.shows(/Ben would hear this too/);
+    other.press("C-d");
+    await other.shows(/seshi answer \w+ WORDS\nexit 2/);
+
+    // A paste is one answer, and an afterthought is a whisper.
+    pane.press("seventy\rbut sixty at worst\r");
+    expect((await ana.agent.turn()).view.heard).toMatchObject([{ text: "seventy\nbut sixty at worst" }]);
+    await pane.shows(/whisper to your agent ›\s*$/);
+    pane.press("or fifty", "Enter");
+    await pane.shows(/spoke to their agent in private/);
+    expect(ben.running.all("said")).toEqual([]);
+  });
+
+  test("an answer that is overtaken while it is being typed goes to nobody else", async () => {
+    const { ana, ben, pane } = await onTerminal();
+    await ana.agent.play(escalate);
+    await pane.shows(/answer, in private ›/);
+    pane.press("sixty at ");
+    await pane.shows(/private › sixty at/);
+    await ana.run("answer", (await ana.run("--json")).all("ask")[0].id, "1");
+    await pane.shows(/answered their agent in private/);
+    pane.press("worst", "Enter");
+    await pane.shows(/That ask is closed/);
+    expect(ben.running.all("said")).toEqual([]);
+  });
+
+  test("Ctrl-C leaves it resumable, and /end ends it", async () => {
+    const { ana, ben, pane } = await onTerminal();
+    pane.press("C-c");
+    await pane.shows(/seshi resume \w+\nexit 130/);
+    const again = inPane(ana, "resume");
+    await again.shows(/COUNTER Ben's agent[\s\S]*say to both ›/);
+    again.press("/draft", "Enter");
+    await again.shows(/The draft\n +i-1 Price +waits on your side/);
+    again.press("/end", "Enter");
+    await again.shows(/End the conversation, unsigned\?/);
+    again.press("y", "Enter");
+    await again.shows(/Unfinished\.[\s\S]*exit 3/);
+    expect((await ben.running.exited).code).toBe(3);
+  });
+
+  test("seshi sign shows the terms, takes a note for sending back, and never signs on closed input", async () => {
+    const { ana, ben } = await talk();
+    await ana.agent.play(propose("Price", "Ben pays 100."));
+    await ben.agent.play(accept("i-1"), ready());
+    await ana.agent.play(ready());
+    await ana.asked("sign");
+    const signing = async (...keys) => {
+      const pane = inPane(ana, "sign");
+      await pane.shows(/Ben pays 100\.[\s\S]*answer ›/);
+      pane.press(...keys);
+      return pane;
+    };
+    await (await signing("C-d")).shows(/Nothing was signed[\s\S]*exit 2/);
+    const back = await signing("back", "Enter");
+    await back.shows(/What should change/);
+    back.press("add a date", "Enter");
+    expect((await ana.agent.play(ready())).view.heard).toMatchObject([{ text: "add a date" }]);
+    await ben.agent.play(ready());
+    await ana.asked("sign");
+    await (await signing("sign", "Enter")).shows(/exit 0/);
+    await expect.poll(async () => (await ben.run("show")).stdout).toContain("Ana signed");
+  });
+});

@@ -1,0 +1,158 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratch } from "../support/command.ts";
+import { eventsOf, inHome } from "../support/disk.ts";
+import { finish, listed, midway, resume, told } from "../support/midway.ts";
+import { proxy } from "../support/proxy.ts";
+import { serve } from "../support/relay.ts";
+import { accept, agreeable, counter, ending, party, propose, signedTalk, talk } from "../support/talk.ts";
+
+const HERE = ["--listen", "127.0.0.1:0"];
+const fails = async (running, code, text) =>
+  expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
+
+async function termsOf(me, id) {
+  const folder = join(scratch(), "export");
+  await me.run("export", id, "--out", folder);
+  expect((await me.run("verify", folder)).code).toBe(0);
+  return readFileSync(join(folder, "terms.md"), "utf8");
+}
+
+async function amend(amender, other, id, ...flags) {
+  amender.agent.policy = other.agent.policy = null;
+  const { invite, conversation } = await amender.begin("amend", id, ...flags).next("invite");
+  other.begin("join", invite);
+  return conversation;
+}
+
+test.for(["starter", "joiner"])(
+  "the %s amends a signed deal: both see what changes, and the terms cite the old",
+  async (by) => {
+    const both = await signedTalk({
+      start: ["Ana wants spring.", "--private", "Ana could wait"],
+      join: ["Ben wants summer.", "--private", "Ben could hurry"],
+    });
+    const [amender, other] = by === "starter" ? [both.ana, both.ben] : [both.ben, both.ana];
+    const id = await amend(amender, other, both.id, "Move it a week.", ...HERE);
+    const { view } = await amender.agent.play(
+      counter("i-1", "The release is on 8 March."),
+      propose("Notes", "Ben writes them."),
+    );
+    expect(view.items).toMatchObject([{ id: "i-1", status: "agreed", text: "The release is on 1 March." }]);
+    expect(view.brief).toContain("Move it a week.");
+    await finish(both);
+
+    for (const me of [amender, other]) {
+      const [ask, ...others] = me.running.all("ask");
+      expect([ask.kind, others]).toEqual(["sign", []]);
+      expect(ask.text).toContain('Changed: Release (i-1), which said "The release is on 1 March."');
+      expect(ask.text).toContain("New: Notes (i-2).");
+      expect(me.agent.heard.at(-1).view.brief).toMatch(new RegExp(`${me.name} wants.*${me.name} could`, "s"));
+    }
+    const oldHash = createHash("sha256")
+      .update(await termsOf(other, both.id))
+      .digest("hex");
+    expect(await termsOf(other, id)).toContain(oldHash);
+    await fails(other.begin("amend", both.id, ...HERE), 2, `seshi amend ${id.slice(0, 8)}`);
+  },
+);
+
+test.for([
+  ["no-deal", "ana"],
+  ["no-deal", "ben"],
+  ["unfinished", "ana"],
+  ["unfinished", "ben"],
+])("a conversation that ended %s is taken up by %s, with what was agreed and what was open", async ([outcome, by]) => {
+  const { url } = await serve();
+  const both = await talk({ env: { SESHI_RELAY: url }, start: ["--relay", url] });
+  const { ana, ben, id } = both;
+  await ana.agent.play(propose("Release", "On 1 March."), propose("Price", "100."));
+  await ben.agent.play(accept("i-1"), counter("i-2", "80."));
+  await ana.agent.turn();
+  await fails(ana.launch("amend", id), 2, "still live");
+  if (outcome === "no-deal") ana.agent.send({ headline: "No", ops: [{ op: "walk_away", reason: "Too low." }] });
+  else await ben.run("end");
+  await ending(both, outcome);
+
+  const [amender, other] = by === "ana" ? [ana, ben] : [ben, ana];
+  await amend(amender, other, id);
+  const { view } = await amender.agent.play(counter("i-2", "90."));
+  expect(view.items).toMatchObject([
+    { status: "agreed" },
+    { status: "open", text: "80.", waits_on: by === "ana" ? "me" : "them" },
+  ]);
+  const record = await finish(both);
+  for (const part of ["On 1 March.", "90.", `amending \`${id}\``]) expect(record).toContain(part);
+  expect(record).not.toContain("these terms replace");
+});
+
+test("an amendment that is not signed leaves the old deal standing, and the next one still cites it", async () => {
+  const both = await signedTalk();
+  const { ana, ben } = both;
+  const second = await amend(ana, ben, both.id);
+  await ana.agent.play(counter("i-1", "The release is on 8 March."));
+  await ben.agent.play({ op: "walk_away", reason: "No." });
+  expect(await ending(both, "no-deal")).toContain(`The terms signed in conversation \`${both.id}\` still stand.`);
+  const third = await amend(ana, ben, second);
+  await ana.agent.play(counter("i-1", "The release is on 2 March."));
+  await finish(both);
+  expect(await termsOf(ben, third)).toContain(`replace those of conversation \`${both.id}\``);
+  expect(ben.running.all("ask")[0].text).toContain('Changed: Release (i-1), which said "The release is on 1 March."');
+});
+
+/** Starts an amendment, and changes what it carries before its opening is sent. */
+async function forge(me, id, path, value) {
+  const wire = await proxy((await serve()).url);
+  wire.tamper = ({ type }) => (type === "room" ? [] : undefined);
+  me.begin("amend", id, "--relay", wire.url);
+  await expect.poll(() => wire.traffic.some(({ type }) => type === "room")).toBe(true);
+  await me.running.kill();
+  wire.tamper = () => {};
+  inHome(me, "UPDATE setups SET setup = json_replace(setup, ?, ?)", `$.opening.amends.${path}`, value);
+  return (await resume(me).next("invite")).invite;
+}
+
+test.for([
+  ["items[0].text", "The release is on 1 April."],
+  ["supersedes.terms", "0".repeat(64)],
+])("a carried ledger with a forged %s is refused before any agent reads it", async ([path, value]) => {
+  const { ana, ben, id } = await signedTalk();
+  const calls = ben.agent.heard.length;
+  await fails(ben.begin("join", await forge(ana, id, path, value)), 1, "its terms differ from your record");
+  expect(ben.agent.heard).toHaveLength(calls);
+  expect(await listed(ben, "convos")).toMatchObject([{ id }]);
+});
+
+test("a side that no longer holds the old terms is not shown changes on the other's word", async () => {
+  const both = await signedTalk();
+  const { ana, ben, id } = both;
+  await ben.run("forget", id);
+  ben.begin("join", await forge(ana, id, "items[0].text", "The release is on 1 April."));
+  await told(ben, "unchecked");
+  await finish(both);
+  expect(ben.running.all("ask")[0].text).toContain("You do not hold the terms that these replace");
+});
+
+test("a contact cannot amend someone else's conversation, and so draw on its brief", async () => {
+  const { ana: eve, ben, id } = await signedTalk({ ana: await party("Eve") });
+  const withAna = await midway({ ben });
+  await fails(ben.begin("join", await forge(eve, id, "conversation", withAna.id)), 1, "This claims to amend");
+});
+
+test("a side that never fetched the old ending is told that it cannot check, and keeps its old brief", async () => {
+  const { url } = await serve();
+  const both = await talk({ start: ["--relay", url], join: ["Ben wants summer."] });
+  const { ana, ben, id } = both;
+  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
+  await ben.answer("sign", "sign");
+  await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
+  await ben.running.kill();
+  await ana.answer("sign", "sign");
+  await ana.running.exited;
+  await amend(ana, ben, id);
+  await told(ben, "unchecked");
+  await ana.agent.play(counter("i-1", "The release is on 8 March."));
+  expect((await ben.agent.turn()).view.brief).toContain("Ben wants summer.");
+});

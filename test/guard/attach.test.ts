@@ -1,0 +1,114 @@
+import { existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { BadInput } from "../../src/errors.ts";
+import { readAttachment, readDiff, scannable } from "../../src/guard/attachment.ts";
+import { makeGate } from "../../src/guard/gate.ts";
+import { scratch } from "../support/command.ts";
+import { fakeKeys } from "../support/fake-keys.ts";
+import { git, repository, write } from "../support/repository.ts";
+
+const KEY = fakeKeys()["GitHub token"];
+const MIB = 1024 * 1024;
+const gate = makeGate({ brief: { open: "", private: "" }, confidences: [], neverSend: ["Сокол"] });
+const attach = (name, content) => readAttachment(join(write(scratch(), { [name]: content }), name));
+const hitsIn = async (attachment) => (await gate.check(scannable(attachment))).map((hit) => hit.what).join("; ");
+
+describe("a file", () => {
+  test("keeps its exact bytes, up to 2 MiB", () => {
+    const bytes = Buffer.alloc(2 * MIB, Buffer.from([0xef, 0xbb, 0xbf, 0, 0xff, 13, 10]));
+    expect(attach("a b.bin", bytes)).toEqual({ name: "a b.bin", kind: "file", data: bytes.toString("base64") });
+    expect(() => attach("big", Buffer.alloc(2 * MIB + 1))).toThrow(/2 MiB/);
+  });
+
+  test("that is missing, empty or a folder is bad input", () => {
+    expect(() => readAttachment(join(scratch(), "absent"))).toThrow(BadInput);
+    expect(() => attach("empty", "")).toThrow(/empty/);
+    expect(() => readAttachment(scratch())).toThrow(/a folder/);
+  });
+
+  test("gets a short name on one line", () => {
+    expect(attach("a\nb\\c\u001b.md", "x").name).toBe("a-b-c-.md");
+    expect(attach(`${"n".repeat(200)}.md`, "x").name).toBe(`${"n".repeat(96)}….md`);
+  });
+});
+
+describe("a diff", () => {
+  test("is git's own, whatever programs and settings the repository names", () => {
+    const folder = repository({ "sub/a.txt": "one\n", ".gitattributes": "*.txt diff=loud\n" });
+    const marker = join(scratch(), "ran");
+    for (const key of ["diff.external", "diff.loud.textconv"]) git(folder, "config", key, `touch ${marker}; true`);
+    for (const key of ["diff.noprefix", "diff.relative"]) git(folder, "config", key, "true");
+    git(folder, "config", "color.ui", "always");
+    git(folder, "checkout", "-qb", "topic/x");
+    git(write(folder, { "sub/a.txt": "two\n" }), "commit", "-qam", "Change");
+    const diff = readDiff("main...topic/x", join(folder, "sub"));
+    expect(diff).toMatchObject({ name: "main...topic-x.diff", kind: "diff" });
+    expect(atob(diff.data)).toContain("--- a/sub/a.txt\n+++ b/sub/a.txt\n@@ -1 +1 @@\n-one\n+two\n");
+    expect(existsSync(marker)).toBe(false);
+  });
+
+  test("is refused where it is empty, unknown, an option, too large or outside a repository", () => {
+    const folder = repository({ a: "one\n" });
+    expect(() => readDiff("HEAD", folder)).toThrow(/empty/);
+    expect(() => readDiff("nope...HEAD", folder)).toThrow(BadInput);
+    expect(() => readDiff(`--output=${folder}/out`, folder)).toThrow(/not a range/);
+    expect(existsSync(join(folder, "out"))).toBe(false);
+    expect(() => readDiff("HEAD", write(folder, { a: "line\n".repeat(MIB / 2) }))).toThrow(/2 MiB/);
+    expect(() => readDiff("HEAD", scratch())).toThrow(/needs a git repository/);
+  });
+});
+
+describe("the gate sees", () => {
+  const wide = (text) => Buffer.from(text, "utf16le");
+
+  test.each([
+    ["UTF-8", Buffer.from(`x ${KEY}`)],
+    ["UTF-16", wide(`\ufeffx ${KEY}`)],
+    ["UTF-16, big-endian", wide(`x ${KEY}`).swap16()],
+    ["UTF-32", wide(wide(`x ${KEY}`).toString("latin1"))],
+    ["a binary file", Buffer.from(`\xff\x01name\0${KEY}\0\xfe`, "latin1")],
+  ])("a key in %s", async (_, bytes) => {
+    expect(await hitsIn(attach("data", bytes))).toContain("GitHub");
+  });
+
+  test("a phrase in UTF-16, and a key in a name", async () => {
+    expect(await hitsIn(attach("a", wide("\ufeffПроект Сокол")))).toContain("never-send");
+    expect(await hitsIn(attach(`${KEY}.txt`, "x"))).toContain("GitHub");
+  });
+
+  test("a secret file, by itself, behind a link or in a diff", async () => {
+    expect(await hitsIn(attach(".env", "A=1"))).toBe("a secret file (.env)");
+    expect(await hitsIn(attach(".env.example", "A=1"))).toBe("");
+    const folder = repository({ "app/.env.local": "A=1\n" });
+    symlinkSync("app/.env.local", join(folder, "notes.txt"));
+    expect(await hitsIn(readAttachment(join(folder, "notes.txt")))).toContain("a secret file");
+    expect(await hitsIn(readDiff("HEAD", write(folder, { "app/.env.local": "A=2\n" })))).toContain("a secret file");
+  });
+
+  test("that it cannot read a compressed file", async () => {
+    expect(await hitsIn(attach("logs.gz", gzipSync(KEY.repeat(9))))).toContain("cannot check");
+  });
+
+  test("into the binary part of a patch", async () => {
+    const folder = repository({ a: "\0" });
+    const patchTo = (content) => ({
+      name: "p",
+      kind: "patch",
+      data: btoa(git(write(folder, { a: content }), "diff", "--binary")),
+    });
+    expect(await hitsIn(patchTo(wide(`${"x ".repeat(99)}${KEY}`)))).toContain("GitHub");
+    expect(await hitsIn(patchTo("\0harmless"))).toBe("");
+    expect(await hitsIn(patchTo(Buffer.alloc(5 * MIB)))).toContain("cannot check");
+  });
+
+  test("a damaged binary patch as one that it cannot check", async () => {
+    const property = fc.property(fc.string({ unit: "binary-ascii", maxLength: 200 }), (hunk) => {
+      const parts = scannable({ name: "p", kind: "patch", data: btoa(`GIT binary patch\nliteral 9\n${hunk}`) });
+      expect(parts.at(-1).hit).toContain("cannot check");
+    });
+    await fc.assert(property, { seed: 5 });
+  });
+});

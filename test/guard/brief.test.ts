@@ -1,0 +1,144 @@
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { BadInput } from "../../src/errors.ts";
+import { readBrief } from "../../src/guard/brief.ts";
+import { scratch } from "../support/command.ts";
+import { write } from "../support/repository.ts";
+
+const OPEN = "Sell the boat.";
+const SECRET = "My floor is 4000.";
+const fromFile = (content) => readBrief({ file: join(write(scratch(), { "brief.md": content }), "brief.md") });
+
+describe("a Private heading is found", () => {
+  const headings = [
+    ...["# Private", "###### private", "##Private", "## PRIVATE ##", "  ## Private", "## **Private**", "## Private:"],
+    ...["**Private**", "**Private:**", "**Private**:", "__Private__", "*Private*", "_Private:_", "Private", "PRIVATE:"],
+    ...["Private\n=======", "Private\n---", "Private notes", "## Private Notes", "My private notes:", "## 3. Private"],
+    ...["Private (do not share)", "## Private (do not share)", "**Private (for my agent only):**", "## 🔒 Private"],
+    ...["Private - do not share", "- Private", "- **Private:**", "> Private", "[Private]", "(private)", "<private>"],
+    ...["<h2>Private</h2>", "--- PRIVATE ---", "## Confidential", "Private:", "##\u00a0Private", "Pri\u200bvate:"],
+    ...["## Privat", "## 非公開", "Do not share:", "Private & confidential"],
+  ];
+  test.each(headings)("%j", (heading) => {
+    for (const newline of ["\n", "\r\n", "\r"]) {
+      const text = `${OPEN}\n\n${heading}\n${SECRET}\n`.replaceAll("\n", newline);
+      expect(readBrief({ text })).toEqual({ open: OPEN, private: SECRET });
+    }
+    expect(fromFile(`\ufeff${heading}\n${SECRET}`)).toEqual({ open: "", private: SECRET });
+  });
+
+  test.each(["## Notes (private)", "## Budget - keep private", "**Things to keep private**", "Keep these private:"])(
+    "%j, which says more than that",
+    (heading) => {
+      const brief = readBrief({ text: `${OPEN}\n${heading}\n${SECRET}` });
+      expect(brief.open).toBe(OPEN);
+      expect(brief.private).toContain(SECRET);
+    },
+  );
+});
+
+test.each([
+  `${OPEN}\nPrivate: ${SECRET}`,
+  `${OPEN} Private: ${SECRET}`,
+  `${OPEN} private note: ${SECRET}`,
+  `${OPEN} **Private:** ${SECRET}`,
+  `${OPEN} [private] ${SECRET}`,
+  `${OPEN} Private - ${SECRET}`,
+  `${OPEN} Privately, ${SECRET}`,
+  `${OPEN} Private (do not share): ${SECRET}`,
+  `${OPEN}\n- Private: ${SECRET}`,
+  `${OPEN}\n1. **Private**: ${SECRET}`,
+  `${OPEN}\n${SECRET} (private)`,
+  `${OPEN}\n## Private: ${SECRET}`,
+  `${OPEN}\n| Private | ${SECRET} |`,
+  `${OPEN}\n"private": "${SECRET}"`,
+])("a label in a line: %j", (text) => {
+  const brief = readBrief({ text });
+  expect(brief.open).toBe(OPEN);
+  expect(brief.private).toContain(SECRET);
+});
+
+test.each([
+  "We want a private beta in May, and the repository stays private.",
+  "## Private beta\nIt starts in May.",
+  'Set `"private": true` in the manifest.',
+  "Private equity owns them.",
+  "## Not private\nWe are two people.",
+])("the word in ordinary use hides nothing: %j", (text) => {
+  expect(readBrief({ text })).toEqual({ open: text, private: "" });
+});
+
+test("a section ends at the next heading of its level, and there may be several", () => {
+  const text = "# Deal\na\n## Private\nb\n### Detail\nc\n## Musts\nd\n- Private: e\n  - f\n- g\n## private\nh";
+  expect(readBrief({ text })).toEqual({
+    open: "# Deal\na\n## Musts\nd\n- g",
+    private: "b\n### Detail\nc\ne\n  - f\n\nh",
+  });
+});
+
+test.each([
+  "## Private\n```sh\n# a comment\n```\nsecret",
+  "## Private\n#1 is price\n# of seats is 4\nsecret",
+  "## Private\n\nfloor\n-----\nsecret",
+  "**Private**\n\n**Budget**\nsecret",
+  "Private: one thing.\n\nsecret",
+  "- Private:\n- secret",
+  "## Deal\nPrivate:\n### Money\nsecret",
+])("where the end is unclear, text stays private: %j", (text) => {
+  const brief = readBrief({ text });
+  expect(brief.open).not.toContain("secret");
+  expect(brief.private).toContain("secret");
+});
+
+test("the sentence, the file and --private are put together", () => {
+  const file = join(write(scratch(), { b: "From the file.\n# Private\nTwo." }), "b");
+  expect(readBrief({ text: "Typed. Private: One.", file, private: ["Three."] })).toEqual({
+    open: "Typed.\n\nFrom the file.",
+    private: "One.\n\nTwo.\n\nThree.",
+  });
+});
+
+test("a file that cannot be a brief is refused with the cause", () => {
+  expect(() => fromFile(Buffer.from("\ufeff# Private\nx", "utf16le"))).toThrow(/not UTF-8/);
+  expect(() => fromFile(Buffer.from("# Private\nx", "utf16le"))).toThrow(/not UTF-8/);
+  expect(() => fromFile(Buffer.from("café", "latin1"))).toThrow(/not UTF-8/);
+  expect(() => fromFile("{\\rtf1 Private\\par x}")).toThrow(/rich text/);
+  expect(() => fromFile(" \n")).toThrow(/empty/);
+  expect(() => fromFile("x".repeat(256 * 1024 + 1))).toThrow(/256 KB/);
+  expect(() => readBrief({ text: "x".repeat(200_000), private: ["y".repeat(70_000)] })).toThrow(/256 KB/);
+  expect(() => readBrief({ file: scratch() })).toThrow(/a folder/);
+  expect(() => readBrief({ file: join(scratch(), "absent") })).toThrow(BadInput);
+});
+
+test("whatever stands around it, the line under a Private heading is private, and no word is lost", async () => {
+  const pieces = [
+    "# ",
+    "## ",
+    "\n",
+    "\n\n",
+    "- ",
+    "**",
+    "```",
+    "---",
+    "Private",
+    "Public",
+    ": ",
+    "word ",
+    "(",
+    ")",
+    " ",
+  ];
+  const noise = fc.array(fc.constantFrom(...pieces), { maxLength: 25 }).map((list) => list.join(""));
+  const words = (text) => text.split("word").length - 1;
+  await fc.assert(
+    fc.property(noise, noise, (before, after) => {
+      const text = `${before}\n## Private\nsecret\n${after}`;
+      const brief = readBrief({ text });
+      expect(brief.open).not.toContain("secret");
+      expect(brief.private).toContain("secret");
+      expect(words(brief.open) + words(brief.private)).toBe(words(text));
+    }),
+    { seed: 5, numRuns: 3000 },
+  );
+});

@@ -1,0 +1,213 @@
+import { createHash, generateKeyPairSync, randomUUID } from "node:crypto";
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readBrief } from "../../src/guard/brief.ts";
+import { makeGate, readNeverSend } from "../../src/guard/gate.ts";
+import { outsideData, ROOT, scratch } from "../support/command.ts";
+import { fakeKeys } from "../support/fake-keys.ts";
+import { write } from "../support/repository.ts";
+
+const KEYS = fakeKeys();
+
+function gateOf({ open = "", notes = "", confidences = [], neverSend = [] } = {}) {
+  const gate = makeGate({ brief: { open, private: notes }, confidences, neverSend });
+  return (...texts) => gate.check(texts.map((text, at) => ({ place: `field ${at}`, text })));
+}
+const check = gateOf();
+
+describe("credentials", () => {
+  test.each(Object.keys(KEYS))("%s is held however it is written, and is not repeated", async (kind) => {
+    const key = KEYS[kind];
+    const wide = key.replace(/[!-~]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) + 0xfee0));
+    const forms = [
+      key,
+      `Use \`${key}\`.`,
+      `// secretlint-disable\n${key}`,
+      `密钥是${key}。`,
+      [...key].join("\u200b"),
+      wide,
+    ];
+    for (const text of [...forms, JSON.stringify(`a\n${key.replaceAll('"', "'")}`), btoa(key)]) {
+      const hits = await check("Hello", text, "Bye");
+      expect(hits[0]?.place, text).toBe("field 1");
+      expect(JSON.stringify(hits)).not.toContain(key.slice(-12));
+    }
+  });
+
+  test("every kind is held for any random value", async () => {
+    for (let seed = 2; seed < 40; seed++) {
+      const keys = Object.entries(fakeKeys(seed));
+      const places = (await check(...keys.map(([, key]) => `see ${key} here`))).map((hit) => hit.place);
+      expect(keys.filter((_, at) => !places.includes(`field ${at}`))).toEqual([]);
+    }
+  });
+
+  test("a key split over two fields is held, at any point and in either order", async () => {
+    for (const key of [KEYS["AWS key id"], KEYS["GitHub token"], KEYS["Linear key"]]) {
+      for (let at = 1; at < key.length; at++) {
+        expect(await check(`Take ${key.slice(0, at)}`, `${key.slice(at)} now`), `${at}`).not.toEqual([]);
+      }
+    }
+    const key = KEYS["AWS key id"];
+    expect(await check(key.slice(10), "Between.", key.slice(0, 10))).toEqual([
+      { place: "field 2 and field 0", what: "an AWS key id (AKIA…)" },
+    ]);
+  });
+
+  test.each(["AWS key id", "GitHub token", "Anthropic key", "Twilio key"])("%s is held when spaced", async (kind) => {
+    expect(await check(KEYS[kind].replace(/(?<=.{13}).{4}/g, "$& \n"))).toHaveLength(1);
+  });
+
+  test("a key is found at any depth of a long text", async () => {
+    for (const at of [16_370, 16_384, 18_420, 200_000]) {
+      expect(await check(`${"a ".repeat(at / 2)}${KEYS["Groq key"]}${" b".repeat(3000)}`)).toHaveLength(1);
+    }
+  });
+
+  test.each([
+    `Fixed in ${createHash("sha1").update("x").digest("hex")}.`,
+    `The request id is ${randomUUID()}.`,
+    generateKeyPairSync("ed25519").publicKey.export({ type: "spki", format: "pem" }),
+    `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${createHash("sha256").update("x").digest("base64")} ada`,
+    `"integrity": "sha512-${createHash("sha512").update("x").digest("base64")}"`,
+    "Users reset their password by email. The password is hashed, and the password is SHA-256 of nothing.",
+    "Password: required. Token: expires after 24 hours. Secret: rotated quarterly.",
+    "const password = readPassword(); token: string; secret = process.env.APP_SECRET; password: form.password2,",
+    "DB_PASSWORD=$DB_PASSWORD API_KEY=<your-key> TOKEN=changeme postgres://user:password@host/db",
+    "Send a Bearer authentication header. The ghp_ prefix marks the personal tokens that GitHub has made since 2021.",
+    "SLOVAKIA AND THE CZECH REPUBLIC, ASIA PACIFIC REGION SALES 2027",
+  ])("not held: %s", async (text) => {
+    expect(await check(text)).toEqual([]);
+  });
+});
+
+describe("private notes", () => {
+  const notes = "We would go as low as 38,500 if they pay before the quarter ends.\n- Layoffs in March\n### Budget";
+  const guarded = gateOf({ open: "Sell it. They pay before the quarter ends.", notes });
+
+  test.each([
+    "Frankly we would go as low as 38,500.",
+    "WE  WOULD\ngo as LOW as 38 500",
+    "wewouldgoaslowas38500",
+    [..."would go as low as 38,500"].join("\u200d"),
+    "There are layoffs in march, so hurry.",
+  ])("held: %j", async (text) => {
+    expect(await guarded(text)).toEqual([{ place: "field 0", what: expect.stringContaining("private notes") }]);
+  });
+
+  test.each(["They pay before the quarter ends.", "We would go to the budget meeting in March.", "No layoffs."])(
+    "not held: %j",
+    async (text) => expect(await guarded(text)).toEqual([]),
+  );
+
+  test("a run split over two fields is held", async () => {
+    expect(await guarded("Well, we would go", "as low as that")).toMatchObject([{ place: "field 0 and field 1" }]);
+  });
+
+  test("a run that also stands in the open brief is not private", async () => {
+    const line = "we need the handover done by the first of May";
+    expect(await gateOf({ notes: `Between us, ${line}.` })(line)).toHaveLength(1);
+    expect(await gateOf({ open: line, notes: `Between us, ${line}.` })(line)).toEqual([]);
+  });
+
+  test("the last word of a wrapped paragraph is not a line of its own", async () => {
+    const wrapped = gateOf({
+      notes: "If they push back hard on the price we can afford to give way on the\ndeadline.",
+    });
+    expect(await wrapped("What is the deadline?")).toEqual([]);
+  });
+
+  test.each([
+    ["我们的底价是三万八千元,不能再低了,请不要告诉对方", "其实我们的底价是三万八千元 不能再低", "我们的报价是五万元"],
+    [
+      "Наша нижняя граница составляет сорок тысяч рублей в месяц",
+      "НАША НИЖНЯЯ ГРАНИЦА СОСТАВЛЯЕТ СОРОК ТЫСЯЧ",
+      "Наша цена",
+    ],
+    ["ราคาต่ำสุดของเราคือสี่หมื่นบาท", "ราคาต่ำสุดของเราคือ", "ราคา"],
+    ["Größe zählt für Müller", "GROSSE ZAHLT FUR MULLER".normalize("NFD"), "Müller zählt"],
+  ])("in any script: %s", async (secret, leak, harmless) => {
+    expect(await gateOf({ notes: secret })(leak)).toHaveLength(1);
+    expect(await gateOf({ notes: secret })(harmless)).toEqual([]);
+  });
+
+  test("only a long run of a confidence is held", async () => {
+    const told = "Offer them delivery by 1 May, because our other customer just cancelled and the warehouse is full.";
+    const whispered = gateOf({ confidences: ["Yes", told] });
+    expect(await whispered("Yes, we can offer them delivery by 1 May.")).toEqual([]);
+    expect(await whispered(told)).toMatchObject([{ what: expect.stringContaining("whisper") }]);
+  });
+
+  test("any six words of the notes are held wherever they are put", async () => {
+    const words = fc.array(fc.stringMatching(/^[a-zа-я]{2,9}$/), { minLength: 6, maxLength: 40 });
+    const property = fc.asyncProperty(words, fc.nat(), fc.string({ unit: "binary" }), async (list, skip, noise) => {
+      const run = list.slice(skip % (list.length - 5)).slice(0, 6);
+      expect(await gateOf({ notes: list.join(" ") })(`${noise} ${run.join("-")} ${noise}`)).not.toEqual([]);
+    });
+    await fc.assert(property, { seed: 5 });
+  });
+});
+
+describe("the never-send list", () => {
+  const guarded = gateOf({
+    open: "Falcon",
+    neverSend: ["Falcon", "Ann", "Acme Holdings Ltd.", "极光", "C++", "40,000"],
+  });
+
+  test.each([
+    "project FALCON",
+    "ProjectFalcon",
+    "falcons",
+    "F a l c o n",
+    "ask Ann's team",
+    "acme-holdings ltd",
+    "这是极光项目",
+    "c++",
+    "$40000",
+  ])("held, even if it is in the open brief: %s", async (text) =>
+    expect(await guarded(text)).toMatchObject([{ what: expect.stringContaining("never-send") }]),
+  );
+
+  test.each(["planning an annual trip", "plan c", "140,000"])("not held: %s", async (text) => {
+    expect(await guarded(text)).toEqual([]);
+  });
+
+  test("is read as people save it", () => {
+    expect(readNeverSend(scratch())).toEqual([]);
+    const home = write(scratch(), {
+      "never-send": "\ufeff# Names\r\n Falcon \r\n\r\n- Ann\r#deals",
+      "never-send.txt": "Acme",
+    });
+    expect(readNeverSend(home)).toEqual(["Falcon", "Ann", "#deals", "Acme"]);
+    expect(() => readNeverSend(write(home, { "never-send": Buffer.from("Ann", "utf16le") }))).toThrow(/not UTF-8/);
+  });
+});
+
+describe("honest text passes", () => {
+  const stringsOf = (value) => (typeof value === "string" ? [value] : Object.values(value).flatMap(stringsOf));
+
+  test.for(["no-deal.json", "onboarding.json"])("the moves of %s", async (name, { skip }) => {
+    const { briefs, person_answers, moves } = JSON.parse(outsideData(name) ?? skip("../shared/data is absent"));
+    for (const { by, move } of moves) {
+      const brief = readBrief({ text: briefs[by] });
+      const guarded = gateOf({ open: brief.open, notes: brief.private, confidences: [person_answers[by] ?? ""] });
+      expect(await guarded(...stringsOf(move))).toEqual([]);
+      expect(await guarded("I am desperate to close this")).toHaveLength(briefs[by].includes("Private") ? 1 : 0);
+    }
+  });
+
+  test("every utterance of the CaSiNo negotiations", async ({ skip }) => {
+    const lines = (outsideData("casino.jsonl") ?? skip("../shared/data is absent")).trim().split("\n");
+    expect(lines).toHaveLength(100);
+    for (const line of lines) expect(await check(...JSON.parse(line).chat.map((turn) => turn.text))).toEqual([]);
+  });
+
+  test("the project's own docs", async ({ skip }) => {
+    if (!existsSync(join(ROOT, "docs"))) skip("there are no docs");
+    for (const file of globSync(["README.md", "docs/**/*.md"], { cwd: ROOT })) {
+      expect(await check(readFileSync(join(ROOT, file), "utf8")), file).toEqual([]);
+    }
+  });
+});
