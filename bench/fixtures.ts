@@ -96,7 +96,7 @@ function store(home: Home, moves: number, signed: boolean, attachmentBytes = 0):
     const entry = log.check(log.write(event, (text) => signEvent(people[by], text)));
     if (!entry.body) throw new Error(`The fixture broke a rule: ${JSON.stringify(entry.state.ending)}`);
     log.add(entry);
-    storeEvent(home, id, entry);
+    storeEvent(home, id, entry, by === "starter");
     return entry.state;
   };
   const party = (name: string, side: Side): { name: string; key: string; role: string } => ({

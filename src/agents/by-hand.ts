@@ -42,7 +42,9 @@ export function handAgent(current: () => State, me: Side, asker: Asker, openFile
         answers.pop();
         problem = plainly(request.reasons);
       } else {
-        const obvious = request.view.heard.some((words) => words.private) ? null : obviousMove(state, me);
+        const obvious = request.view.heard.some((words) => words.private && !words.about)
+          ? null
+          : obviousMove(state, me);
         if (obvious) return { move: obvious };
         [answers, trail] = [[], ""];
       }

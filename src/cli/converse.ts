@@ -8,6 +8,7 @@ import { detach } from "../person/background.ts";
 import * as begin from "../person/begin.ts";
 import { choose, ENDED, type Fit, LIVE } from "../person/choose.ts";
 import { Follower } from "../person/follow.ts";
+import { joinInvite } from "../person/join.ts";
 import type { Tell, Wishes } from "../person/wishes.ts";
 import { contactInvite } from "../runner/route.ts";
 import { type Result, run } from "../runner/runner.ts";
@@ -61,7 +62,7 @@ export async function join(args: string[], flags: Flags): Promise<void> {
   const wishes = await completed(flags, wishesOf(flags, rest), "What do you want out of this, and what must you have?");
   const began = Date.now();
   try {
-    const id = await begin.joinInvite(home, invite, wishes, teller(flags), stop.signal);
+    const id = await joinInvite(home, invite, wishes, teller(flags), stop.signal);
     await converse(home, id, flags, stop, getConversation(home, id).updated >= began);
   } catch (error) {
     if (!stop.signal.aborted) throw error;

@@ -68,7 +68,7 @@ function opBlock({ did, item, was, fields }: OpLine): string {
 export function lineBlock(line: Line, state: State, me: Side): string {
   const name = forLine(namesOf(state)[line.by]);
   if (line.type === "said") {
-    return `\n${paint(["yellow", "bold"], "HUMAN")} ${paint(sideStyle(line.by, me), name)}\n${quoted(forTerminal(line.text), "    ")}`;
+    return `\n${indented(paint(sideStyle(line.by, me), name), "      ", `${paint(["yellow", "bold"], "HUMAN")} `)}\n${quoted(forTerminal(line.text), "    ")}`;
   }
   if (line.type === "did")
     return indented(
@@ -78,8 +78,8 @@ export function lineBlock(line: Line, state: State, me: Side): string {
     );
   const who = paint(sideStyle(line.by, me), line.byHand ? `${name}, by hand` : `${name}'s agent`);
   return [
-    `\n${dim(`${line.n}.`.padEnd(3))} ${bold(line.act)} ${who}`,
-    indented(forLine(line.headline), "    "),
+    indented(`${bold(line.act)} ${who}`, "      ", `\n${dim(`${line.n}.`.padEnd(3))} `),
+    quoted(bold(forLine(line.headline)), "    "),
     ...(line.body?.trim() ? [quoted(forTerminal(line.body.trim()), "    ")] : []),
     ...line.ops.map(opBlock),
     ...line.attached.map((file) => indented(`sent ${fileWords(file)}`, "      ", `    ${dim("•")} `)),

@@ -18,6 +18,10 @@ const HELP = `Type to cut in. Tab switches between saying it to both sides and w
 const HELP_BY_HAND = `You make this side's moves, by answering questions here. Type a choice's number or name. Esc goes back.
 /say WORDS  /draft  /end  /help. Ctrl-C leaves, and the conversation can be resumed.`;
 
+const COMMAND = /^\/(say|whisper|draft|end|help)(?:[\s:]+(.*))?$/is;
+const NO_SUCH_COMMAND =
+  "That is no command, so nothing was sent. /help lists them. To say it as it is, put /say in front.";
+
 /** Where a typed line goes. It is fixed at the first key, so an ask that opens or closes meanwhile cannot redirect it. */
 type Target = { to: "say" | "whisper" } | { to: "ask"; ask: Ask } | { to: "confirm"; question: string; yes(): void };
 
@@ -122,11 +126,14 @@ export class Live implements Face {
     this.#bound = null;
     this.#confirming = null;
     try {
-      const [, command, words = ""] = /^\/([a-z]+)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
+      const [, command, words = ""] = COMMAND.exec(text.trim()) ?? [];
       if (target.to === "confirm") {
         if (/^y(es)?$/i.test(text.trim())) target.yes();
         else this.#keyboard.printAbove(noticeBlock("Nothing was sent."));
-      } else if (command) this.#command(command, words);
+      } else if (command) this.#command(command.toLowerCase(), words);
+      // It may be a /whisper with a slip in it.
+      else if (target.to === "say" && text.trim().startsWith("/"))
+        this.#keyboard.printAbove(noticeBlock(NO_SUCH_COMMAND));
       else if (text.trim() && target.to === "ask") this.#answer(target.ask, text);
       else if (text.trim()) this.#command(target.to, text);
     } catch (error) {

@@ -93,7 +93,8 @@ function speaking(name: string, description: string): Command {
   return command(name, description)
     .argument("<words...>", "an optional ID, then what to say")
     .usage("[ID] WORDS…")
-    .allowUnknownOption();
+    .allowUnknownOption()
+    .passThroughOptions();
 }
 
 program.commandsGroup("Take part:");
@@ -103,6 +104,7 @@ speaking("whisper", "say something that only your own agent hears").action(async
 );
 command("answer <ask> <words...>", "answer an ask in private, with an option's key or your own words")
   .allowUnknownOption()
+  .passThroughOptions()
   .action(async (ask, words) => (await import("./cut-in.ts")).answer(ask, words));
 command("attach [files...]", "send files, or a git diff, to the other side")
   .usage("[ID] [FILE…] [--diff RANGE]")

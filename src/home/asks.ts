@@ -5,7 +5,7 @@ import { channel } from "../protocol/events.ts";
 import type { Home, Row } from "./home.ts";
 
 const content = z.object({
-  kind: z.enum(["words", "share", "question", "held", "stuck", "budget", "agent", "move", "sign"]),
+  kind: z.enum(["words", "question", "held", "stuck", "budget", "agent", "move", "sign"]),
   /** Plain text, whole in itself. Anyone else's words in it stand behind a margin. */
   text: z.string(),
   options: z.array(z.object({ key: z.string(), label: z.string() })),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { fingerprint } from "../crypto/sshsig.ts";
 import { BadInput } from "../errors.ts";
 import { revealOnOneLine } from "../protocol/hidden.ts";
+import { foldName } from "../protocol/state.ts";
 import { EVERYTHING, type Home } from "./home.ts";
 
 export type Tier = 1 | 2 | 3;
@@ -24,8 +25,7 @@ export function contactWithKey(home: Home, key: string): Contact | undefined {
 }
 
 export function contactsNamed(home: Home, name: string): Contact[] {
-  const plain = (text: string): string => text.normalize("NFKC").trim().toLowerCase();
-  return listContacts(home).filter((known) => plain(known.name) === plain(name));
+  return listContacts(home).filter((known) => foldName(known.name) === foldName(name));
 }
 
 /** By name, or by the start of a fingerprint, which tells apart two with one name. */

@@ -21,6 +21,8 @@ const setup = z.object({
   yes: z.boolean(),
   autoSign: z.boolean(),
   reviewEach: z.boolean(),
+  /** How far a joiner has let their Claude go in a budget that the starter made large. */
+  allowance: z.int().optional(),
   /** The starter's alone. */
   opening: z.object({ mode: z.string(), role: z.string(), budget: z.int(), amends: amendment.optional() }).optional(),
 });

@@ -33,9 +33,17 @@ export function hasEvents(home: Home, id: string): boolean {
   return home.all("SELECT 1 FROM events WHERE conversation = ? LIMIT 1", id).length > 0;
 }
 
-export function storeEvent(home: Home, id: string, entry: Entry): void {
+export function storeEvent(home: Home, id: string, entry: Entry, mine: boolean): void {
   home.run("INSERT INTO events VALUES (?, ?, ?)", id, entry.position, entry.text);
-  home.run("DELETE FROM outbox WHERE id = ? AND conversation = ?", entry.id, id);
+  if (mine) {
+    home.run("DELETE FROM outbox WHERE id = ? AND conversation = ?", entry.id, id);
+    return;
+  }
+  // A peer who also runs the relay can see an event's id before it lands, and take it.
+  const fresh = newEventId();
+  if (home.run("UPDATE outbox SET id = ? WHERE id = ? AND conversation = ?", fresh, entry.id, id) > 0) {
+    home.run("UPDATE notes SET about = ? WHERE about = ? AND conversation = ?", fresh, entry.id, id);
+  }
 }
 
 const concern = z.object({ quote: z.string(), why: z.string() });

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../errors.ts";
 import type { ClientControl, Frame, FrameKind, RefusalCode, RelayControl } from "../relay/wire.ts";
-import { type Connection, dial, Unreachable } from "./dial.ts";
+import { type Connection, dial, type Hello, Unreachable } from "./dial.ts";
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 8000;
@@ -10,7 +10,6 @@ const ANSWER_WITHIN_MS = 5000;
 const SLOWEST_BYTES_PER_MS = 20;
 const PASSING: RefusalCode[] = ["limit", "unavailable", "token"];
 
-export type Hello = Extract<RelayControl, { type: "hello" }>;
 export type Presence = Omit<Extract<RelayControl, { type: "peer" }>, "type">;
 
 /** The relay said no, and would say so again. Its own words may be hostile, so whoever shows them makes them safe. */

@@ -1,10 +1,17 @@
 // The relay's three-entry log for a handshake. The starter writes the first and last, and the joiner the one between.
-import type { Failure } from "../errors.ts";
+import { Failure } from "../errors.ts";
 import { WIRE_VERSION } from "../relay/wire.ts";
-import { Channel, type Hello, type Presence } from "./channel.ts";
+import { Channel, type Presence } from "./channel.ts";
+import type { Hello } from "./dial.ts";
 
 /** The entry to add next, or else to wait, start again, stop, or stop and mark the invite as withdrawn. */
 export type Next = Buffer | "wait" | "again" | "done" | "withdraw";
+
+const HANDSHAKE_ENTRIES = 3;
+
+function overlong(): Failure {
+  return new Failure("What the relay holds for this invite is not a seshi pairing. Start again, on another relay.");
+}
 
 export interface Handshaker {
   url: string;
@@ -46,11 +53,13 @@ export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
         return { type: "nameplate", version: WIRE_VERSION, nameplate: side.nameplate(hello), claim, token, have: 0 };
       },
       opened(length) {
+        if (length > HANDSHAKE_ENTRIES) throw overlong();
         [entries, held, sending, presence] = [[], length, null, null];
         channel.send({ type: "here" });
         advance();
       },
       frame({ kind, position, blob }) {
+        if (position >= HANDSHAKE_ENTRIES) throw overlong();
         if (kind === "entry" && position === entries.length) entries.push(blob);
         else if (kind === "stored" && sending && position === entries.length) entries.push(sending);
         else if (kind === "lost") held = position + 1;

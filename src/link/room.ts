@@ -2,9 +2,13 @@
 import type { RoomKeys } from "../crypto/room.ts";
 import { Failure } from "../errors.ts";
 import { type ClientControl, type Frame, proofMessage, type Seat, WIRE_VERSION } from "../relay/wire.ts";
-import { Channel, type Hello, type Presence } from "./channel.ts";
+import { Channel, type Presence } from "./channel.ts";
+import type { Hello } from "./dial.ts";
 
 const GAPS_BEFORE_HALT = 3;
+/** A room's limits, with its reserve for an ending. A relay that the peer runs need not keep to them. */
+const MOST_ENTRIES = 10_016;
+const MOST_BYTES = 65 * 1024 * 1024;
 
 export interface Address {
   url: string;
@@ -16,6 +20,7 @@ export interface Address {
 /** This side's copy of the log. */
 export interface Copy {
   readonly length: number;
+  readonly bytes: number;
   readonly peerHasWritten: boolean;
   textAt(position: number): string | undefined;
   /** The relay has stored this as the next entry, whoever wrote it. */
@@ -56,6 +61,7 @@ export class Room {
   /** The position of the next entry that the relay will send, and how many it is known to hold. */
   #next = 0;
   #held = 0;
+  #bytesTaken = 0;
   #phase: "down" | "syncing" | "here" = "down";
   #sending: { position: number; text: string } | null = null;
   /** The entry that the relay last skipped, and how many times running. */
@@ -129,6 +135,7 @@ export class Room {
   #opened(length: number): void {
     this.#phase = "syncing";
     this.#held = length;
+    this.#bytesTaken = this.#forked ? 0 : this.#copy.bytes;
     this.#next = this.#forked ? 0 : Math.max(0, Math.min(length, this.#copy.length) - 1);
     if (this.#forked) this.#forked = [];
     // The other side may hold more than this side does, so nothing new may take those positions yet.
@@ -175,6 +182,12 @@ export class Room {
     }
     if (position < this.#next) return;
     const mine = this.#copy.textAt(position);
+    if (this.#forked || mine === undefined) this.#bytesTaken += text.length;
+    if (position >= MOST_ENTRIES || this.#bytesTaken > MOST_BYTES) {
+      throw new Failure(
+        "The room has grown past 10,000 events or 64 MiB, so seshi stopped. Your copy is whole. Run seshi end, then seshi amend to carry on in a new one.",
+      );
+    }
     if (this.#forked) this.#forked.push(text);
     else if (mine === undefined) this.#copy.take(text);
     else if (mine !== text) {

@@ -11,6 +11,7 @@ import { type Invite, parseInvite } from "../link/invite.ts";
 import { detach } from "../person/background.ts";
 import * as begin from "../person/begin.ts";
 import { ENDED, type Fit } from "../person/choose.ts";
+import { joinInvite } from "../person/join.ts";
 import type { Plan, Tell, Wishes } from "../person/wishes.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { MODES } from "../protocol/modes/index.ts";
@@ -145,7 +146,7 @@ async function pair({ home, forms, signal }: Call, invite: Invite, wishes: Wishe
   const telling: Tell = (kind, text) =>
     kind === "waiting" ? void forms.ask({ head }, over.signal).then(giveUp, giveUp) : tell(kind, text);
   try {
-    return await begin.joinInvite(home, invite, wishes, telling, AbortSignal.any([signal, over.signal]));
+    return await joinInvite(home, invite, wishes, telling, AbortSignal.any([signal, over.signal]));
   } finally {
     over.abort();
   }

@@ -1,12 +1,10 @@
-// The four ways into a conversation. Each checks, writes to the home, and returns the id for a runner to take up.
+// Starting, amending and resuming. Each checks, writes to the home, and returns the id for a runner to take up.
 import { newSecret } from "../crypto/identity.ts";
 import { conversationId, newToken } from "../crypto/room.ts";
-import { BadInput, Failure } from "../errors.ts";
+import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
-import { type Contact, contactWithKey, findContact, listContacts, pairSecretsOf } from "../home/contacts.ts";
+import { type Contact, contactWithKey, findContact, pairSecretsOf } from "../home/contacts.ts";
 import {
-  conversationExists,
-  conversationsWhere,
   createConversation,
   deleteConversation,
   getConversation,
@@ -17,22 +15,21 @@ import {
   shortId,
   update,
 } from "../home/conversations.ts";
-import { hasEvents, loadLog } from "../home/events.ts";
+import { hasEvents, loadLog, outboxOf, unsentBody } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
-import { configuredRelay, identityOf } from "../home/settings.ts";
+import { configuredRelay } from "../home/settings.ts";
 import { relayUrl } from "../link/address.ts";
-import { contactTag, type Invite } from "../link/invite.ts";
 import { amendmentOf } from "../protocol/amendment.ts";
+import type { Attachment } from "../protocol/events.ts";
 import { DEFAULT_BUDGET, LIMITS } from "../protocol/limits.ts";
 import { findMode, MODES } from "../protocol/modes/index.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { parseListen } from "../relay/listen.ts";
-import { pairAsJoiner, peerFrom } from "../runner/pairing.ts";
 import { AlreadyRunning } from "../runner/runner.ts";
-import { attach } from "./input.ts";
+import { attach, whisper } from "./input.ts";
 import { lineageOf } from "./lineage.ts";
-import { type Plan, type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
+import { type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
 
 type Reach = Pick<Link, "relay" | "hosting">;
 
@@ -53,7 +50,7 @@ function wishedReach({ relay, listen, tunnel = false }: Wishes): Reach | null {
   return ownRelay(host, port, tunnel);
 }
 
-function usualReach(home: Home): Reach | null {
+export function usualReach(home: Home): Reach | null {
   const relay = configuredRelay(home);
   return relay ? { relay: relayUrl(relay) } : null;
 }
@@ -63,13 +60,13 @@ function budgetOf({ moves = String(DEFAULT_BUDGET) }: Wishes): number {
   throw new BadInput(`--moves takes a whole number from 1 to ${LIMITS.moves}, for both sides together.`);
 }
 
-function asPeer(contact: Contact, pairSecret: string | undefined): Peer {
+export function asPeer(contact: Contact, pairSecret: string | undefined): Peer {
   if (!pairSecret)
     throw new BadInput(`You hold no pair secret for ${forLine(contact.name)}. Pair again, with seshi start.`);
   return { key: contact.key, name: contact.name, pairSecret, trust: contact.verified ? "verified" : "unverified" };
 }
 
-function create(
+export function create(
   home: Home,
   side: Side,
   token: Buffer,
@@ -156,10 +153,17 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
   const reach = wishedReach(wishes);
   if (summary.outcome === null) {
     const tier = link.peer && contactWithKey(home, link.peer.key)?.tier;
-    const { setup, attachments } = await prepare(home, wishes, tell, setupOf(home, id), tier);
+    const before = setupOf(home, id);
+    const { setup, attachments: given } = await prepare(home, wishes, tell, before, tier);
+    const attachments = notYetAttached(home, id, given);
     await wishes.approve?.({ setup, attachments, ...link, ...reach });
-    saveSetup(home, id, setup);
-    attach(home, id, attachments, wishes.channel);
+    home.write(id, () => {
+      saveSetup(home, id, setup);
+      attach(home, id, attachments, wishes.channel);
+      // As new words from the person, this voids a second reading that was made against the old brief.
+      const briefChanged = setup.brief.open !== before.brief.open || setup.brief.private !== before.brief.private;
+      if (briefChanged && summary.moves > 0) whisper(home, id, "I have added to my brief.", wishes.channel);
+    });
   } else await wishes.approve?.({ setup: setupOf(home, id), attachments: [], ...link, ...reach });
   // Hosting keeps the old address until it has a new one, so that it can tell that it has moved.
   if (reach) update(home, id, "link", { hosting: reach.hosting, relay: reach.relay ?? link.relay, invited: false });
@@ -170,91 +174,14 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
   return id;
 }
 
-export async function joinInvite(
-  home: Home,
-  invite: Invite,
-  wishes: Wishes,
-  tell: Tell,
-  signal: AbortSignal,
-): Promise<string> {
-  const relay = wishes.relay === undefined ? (invite.relay ?? usualReach(home)?.relay) : relayUrl(wishes.relay);
-  if (!relay)
-    throw new BadInput(
-      "The invite has no address after an @, and you have no relay set. Ask for the whole invite, or give --relay URL. Nothing was spent.",
-    );
-  const takeUp = async (id: string): Promise<string> => {
-    const { summary, link } = getConversation(home, id);
-    const moved = relay !== link.relay;
-    if (summary.outcome && !(moved && summary.unconfirmed))
-      throw new BadInput(
-        `This invite has already been used, for conversation ${shortId(id)}, which has ended. Ask for a new one.`,
-      );
-    // The same command again repeats its brief and attachments, which the conversation already has.
-    const isRepeat = wishes.text && setupOf(home, id).brief.open.includes(wishes.text.trim());
-    const fresh =
-      invite.kind === "code" || isRepeat
-        ? { text: undefined, brief: undefined, private: [], attach: [], diff: undefined }
-        : {};
-    const approve = async (plan: Plan): Promise<void> =>
-      wishes.approve?.(moved ? { ...plan, relay, hosting: undefined } : plan);
-    await resume(home, id, { ...wishes, ...fresh, relay: undefined, approve }, tell);
-    if (moved) update(home, id, "link", { relay, hosting: undefined, invited: true });
-    return id;
-  };
-
-  if (invite.kind === "contact") {
-    const id = conversationId(invite.token);
-    if (conversationExists(home, id)) return takeUp(id);
-    const [contact, secret] = senderOf(home, invite);
-    const prepared = await prepare(home, wishes, tell, {}, contact.tier);
-    const link = { relay, invited: true, peer: asPeer(contact, secret) };
-    await wishes.approve?.({ ...prepared, ...link });
-    return create(home, "joiner", invite.token, prepared, wishes, link);
-  }
-
-  const joinedWith = [invite.nameplate, ...invite.words].join("-");
-  const [again] = conversationsWhere(home, "joinedWith", joinedWith);
-  if (again) return takeUp(again);
-  const ownInvite = new BadInput(
-    "This is your own invite, and it is still good. Send it to the other person. To try both sides on one machine, give the second a home of its own: SESHI_HOME=/some/folder seshi join …",
-  );
-  const mine = conversationsWhere(home, "attempt.nameplate", invite.nameplate);
-  if (mine.some((id) => String(getConversation(home, id).link.attempt?.words) === String(invite.words)))
-    throw ownInvite;
-
-  const prepared = await prepare(home, wishes, tell);
-  await wishes.approve?.({ ...prepared, relay });
-  const paired = await pairAsJoiner(
-    home,
-    prepared.setup.name,
-    { ...invite, relay },
-    (text) => tell("waiting", text),
-    signal,
-  );
-  if (paired.peer.key === identityOf(home).key)
-    throw new BadInput(
-      "The other side has your own key, so one home is a copy of the other. Give it a fresh SESHI_HOME, and start again.",
-    );
-  const peer = peerFrom(home, paired, prepared.setup.yes);
-  const id = conversationId(paired.token);
-  if (conversationExists(home, id))
-    throw new Failure(
-      `This invite leads to conversation ${shortId(id)}, which you already hold from an earlier one. Nothing was changed. If that one never began, run seshi forget ${shortId(id)} and then the same join again.`,
-    );
-  const link = { relay, invited: true, peer, joinedWith, reached: true };
-  return create(home, "joiner", paired.token, prepared, wishes, link);
-}
-
-function senderOf(home: Home, { token, tag }: Extract<Invite, { kind: "contact" }>): [Contact, string] {
-  for (const contact of listContacts(home)) {
-    const secret = pairSecretsOf(home, contact.key).find((each) =>
-      contactTag(Buffer.from(each, "base64url"), token).equals(tag),
-    );
-    if (secret) return [contact, secret];
-  }
-  throw new BadInput(
-    "This invite is not from any of your contacts, or it was meant for someone else. Ask the sender to run seshi start without --with, so that you can pair.",
-  );
+/** The same command again repeats its attachments. */
+function notYetAttached(home: Home, id: string, given: Attachment[]): Attachment[] {
+  if (given.length === 0) return given;
+  const { side } = getConversation(home, id);
+  const sent = loadLog(home, id).entries.map(({ by, body }) => (by === side ? body : null));
+  const bodies = [...sent, ...outboxOf(home, id).map((unsent) => unsentBody(home, unsent.id))];
+  const had = bodies.flatMap((body) => (body?.type === "attach" ? body.attachments : []));
+  return given.filter(({ name, data }) => had.findLast((file) => file.name === name)?.data !== data);
 }
 
 /** A conversation whose first attempt to reach a relay failed holds nothing but what was just typed. */

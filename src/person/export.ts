@@ -1,9 +1,11 @@
 // An ended conversation as a folder of plain files. Every byte follows from the log, which is how `verify` checks them.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sshPublicKey } from "../crypto/sshsig.ts";
 import { BadInput, Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
+import { RECORD_NAME } from "../home/conversations.ts";
 import type { Entry } from "../protocol/log.ts";
 import { recordOf } from "../protocol/record.ts";
 import { type BySide, bySide, SIDES, type Side } from "../protocol/sides.ts";
@@ -12,7 +14,6 @@ import { termsOf } from "../protocol/terms.ts";
 
 export type Files = Map<string, string>;
 
-export const RECORD = "DECISION.md";
 export const LOG = "log.jsonl";
 export const TERMS = "terms.md";
 export const SIGNERS = "allowed_signers";
@@ -43,7 +44,7 @@ export function signedFiles(state: State): Files {
 export function exportFiles(entries: readonly Entry[]): Files {
   const state = entries.at(-1)?.state;
   return new Map([
-    [RECORD, recordOf(entries)],
+    [RECORD_NAME, recordOf(entries)],
     [LOG, entries.map(({ text }) => `${text}\n`).join("")],
     ...(state ? signedFiles(state) : []),
   ]);

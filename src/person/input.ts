@@ -85,7 +85,7 @@ function tooLate(): BadInput {
 }
 
 /** Asks that words alone can answer. They go to one's own agent, and never leave. */
-const TAKES_WORDS: AskKind[] = ["question", "stuck", "held", "agent"];
+const TAKES_WORDS: AskKind[] = ["question", "stuck", "agent"];
 
 /** Keys that a note may follow. Any other key counts only alone, so that "end users matter" ends nothing. */
 const TAKES_NOTE = ["back", "drop", "retry", "hold"];

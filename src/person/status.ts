@@ -40,7 +40,6 @@ export const PHASE_WORDS: Record<Phase, string> = {
 /** What each kind of ask wants, with none of anyone's text: safe for a notification or a model. */
 export const ASK_WORDS: Record<Ask["kind"], string> = {
   words: "confirm the safety words",
-  share: "choose what to share",
   question: "answer your agent's question",
   held: "look at something that was held back",
   stuck: "rule on a point that is stuck",

@@ -5,6 +5,7 @@ import { suite } from "../crypto/suite.ts";
 import { BadInput } from "../errors.ts";
 import { causeOf } from "../guard/files.ts";
 import { forLine } from "../guard/text.ts";
+import { RECORD_NAME } from "../home/conversations.ts";
 import { describeFlag } from "../protocol/detectors.ts";
 import type { Channel } from "../protocol/events.ts";
 import { hasSigned } from "../protocol/floor.ts";
@@ -14,7 +15,7 @@ import { type Ending, type Outcome, outcomeOf, type State } from "../protocol/st
 import { termsOf } from "../protocol/terms.ts";
 import { COVER, labelOf } from "./cover.ts";
 import { difference, encodingProblem, LINE_ENDINGS, type Problem } from "./difference.ts";
-import { allowedSigners, exportFiles, LOG, namesIn, RECORD, SIGNERS, signatureFile, TERMS } from "./export.ts";
+import { allowedSigners, exportFiles, LOG, namesIn, SIGNERS, signatureFile, TERMS } from "./export.ts";
 
 export interface Signer {
   side: Side;
@@ -58,7 +59,7 @@ class Unverifiable extends Error {
 export function verifyFolder(folder: string): Verdict {
   const names = listing(folder);
   try {
-    const logged = names.includes(LOG) || names.includes(RECORD);
+    const logged = names.includes(LOG) || names.includes(RECORD_NAME);
     return !logged && labelOf(join(folder, COVER)) ? verifyAdopted(folder) : verifyExport(folder, names);
   } catch (error) {
     if (error instanceof Unverifiable) return { ok: false, problems: [error.problem] };
@@ -75,7 +76,7 @@ function listing(folder: string): string[] {
     const cause = (error as NodeJS.ErrnoException).code === "ENOTDIR" ? "it is not a folder" : causeOf(error);
     throw new BadInput(`Cannot check ${forLine(folder)}: ${forLine(cause)}. ${advice}`);
   }
-  if ([LOG, RECORD, TERMS, SIGNERS].some((name) => names.includes(name))) return names;
+  if ([LOG, RECORD_NAME, TERMS, SIGNERS].some((name) => names.includes(name))) return names;
   throw new BadInput(`${forLine(folder)} holds no ${LOG} or ${TERMS}. ${advice}`);
 }
 

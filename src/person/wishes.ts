@@ -92,7 +92,11 @@ export async function prepare(
     file: wishes.brief && resolve(cwd, wishes.brief),
     private: wishes.private,
   });
-  const added = (part: "open" | "private"): string => [before.brief?.[part], given[part]].filter(Boolean).join("\n\n");
+  const added = (part: "open" | "private"): string => {
+    const had = before.brief?.[part] ?? "";
+    // The same command again repeats its brief.
+    return had.includes(given[part]) ? had : [had, given[part]].filter(Boolean).join("\n\n");
+  };
   const setup: Setup = {
     ...before,
     name: before.name ?? wishes.name ?? myName(home),

@@ -13,6 +13,9 @@ export function bytesOf({ data }: Attachment): Uint8Array {
 
 /** The signed text lists attachments by hash, so a new one is a new revision. */
 export function attach(state: State, by: Side, attachments: Attachment[]): State {
+  if (state.attached.length + attachments.length > LIMITS.attachments) {
+    throw new Refusal(`A conversation holds at most ${LIMITS.attachments} attachments and patches.`);
+  }
   const added = attachments.map((attachment): Attached => {
     const bytes = bytesOf(attachment);
     const { name, kind } = attachment;

@@ -6,6 +6,7 @@ export const LIMITS = {
   items: 500,
   attachmentBytes: 2 * 1024 * 1024,
   attachmentsPerEvent: 100,
+  attachments: 1000,
   moves: 5000,
 } as const;
 

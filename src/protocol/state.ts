@@ -107,10 +107,14 @@ export function sideWithRole(state: State, role: string): Side {
   return state.parties.starter.role === role ? "starter" : "joiner";
 }
 
+/** Two names that fold alike cannot be told apart by eye. */
+export function foldName(name: string): string {
+  return name.normalize("NFKC").trim().toLowerCase();
+}
+
 /** Names for display, which differ even where the two people's do not. */
 export function namesOf({ parties }: Pick<State, "parties">): BySide<string> {
-  const plain = (side: Side): string => parties[side].name.normalize("NFKC").trim().toLowerCase();
-  const same = plain("starter") === plain("joiner");
+  const same = foldName(parties.starter.name) === foldName(parties.joiner.name);
   return bySide((side) => (same ? `${parties[side].name} (${side})` : parties[side].name));
 }
 

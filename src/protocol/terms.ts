@@ -11,11 +11,11 @@ export interface Terms {
   hash: string;
 }
 
-const written = new WeakMap<State, Terms>();
+/** Only the latest: a log keeps every state alive, and terms can be large. */
+let written: { state: State; terms: Terms } | undefined;
 
 export function termsOf(state: State): Terms {
-  let terms = written.get(state);
-  if (!terms) {
+  if (written?.state !== state) {
     const text = document([
       `# Terms: ${inline(state.topic)}`,
       ...supersedes(state),
@@ -24,10 +24,9 @@ export function termsOf(state: State): Terms {
       partiesTable(state),
       `Conversation \`${state.conversation}\`, in ${state.mode.name} mode, at revision ${state.revision} of its draft.`,
     ]);
-    terms = { text, hash: state.suite.sha256(text) };
-    written.set(state, terms);
+    written = { state, terms: { text, hash: state.suite.sha256(text) } };
   }
-  return terms;
+  return written.terms;
 }
 
 export function supersedes(state: State): string[] {

@@ -5,6 +5,7 @@ import type { Concern } from "../home/events.ts";
 import { describeFlag } from "../protocol/detectors.ts";
 import type { BodyOf, Ruling } from "../protocol/events.ts";
 import { type Item, nameOf, positionOf } from "../protocol/item.ts";
+import { DEFAULT_BUDGET } from "../protocol/limits.ts";
 import { usageOf } from "../protocol/move.ts";
 import { applyRuling, rulingsFor } from "../protocol/rulings.ts";
 import { other, type Side } from "../protocol/sides.ts";
@@ -60,6 +61,14 @@ export function budgetAsk(state: State): AskContent {
     kind: "budget",
     text: `All ${state.budget} moves are used, and nothing is signed. It takes both of you to go on, since each pays for their own agent, and one to end.`,
     options: [{ key: "extend", label: `Allow ${state.extension} more moves` }, END],
+  };
+}
+
+export function allowanceAsk(state: State): AskContent {
+  return {
+    kind: "budget",
+    text: `The other person set a budget of ${state.budget} moves, and ${state.moves} are used. You pay for your own agent, so it goes on only if you say so.`,
+    options: [{ key: "extend", label: `Allow ${DEFAULT_BUDGET} more moves` }, END],
   };
 }
 

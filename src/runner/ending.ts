@@ -12,6 +12,8 @@ import { recordOf } from "../protocol/record.ts";
 import { type Outcome, outcomeOf } from "../protocol/state.ts";
 import { type Here, linkOf } from "./here.ts";
 
+const UNSENT: Record<string, string> = { attach: "your attachment was sent.", sign: "your signature was sent." };
+
 function save({ home, id }: Here, name: string, text: string): string {
   const file = join(home.subfolder("conversations", id), name);
   home.guarded(() => {
@@ -36,16 +38,21 @@ export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: 
   save(here, RECORD_NAME, recordOf(entries, { unconfirmed }));
   home.write(id, () => {
     if (unconfirmed) {
+      const signed = outboxOf(home, id).some(({ type }) => type === "sign");
+      const risk = signed
+        ? " Your signature will not be sent now, but it may have reached the relay just before the line went."
+        : "";
       notice(
         home,
         id,
         "unconfirmed",
-        `The ending could not be delivered, so the record is marked unconfirmed. seshi resume ${shortId(id)} delivers it later.`,
+        `The ending could not be delivered, so the record is marked unconfirmed. seshi resume ${shortId(id)} delivers it later.${risk}`,
       );
     }
     for (const unsent of unconfirmed ? [] : outboxOf(home, id)) {
       const body = unsentBody(home, unsent.id);
-      if (body.type === "said") notice(home, id, "late", `It ended before this was sent: ${forLine(body.text)}`);
+      const lost = body.type === "said" ? `this was sent: ${forLine(body.text)}` : UNSENT[body.type];
+      if (lost) notice(home, id, "late", `It ended before ${lost}`);
       discard(home, id, unsent.id);
     }
     closeUp(here, {

@@ -20,3 +20,8 @@ export interface Here {
 export function linkOf({ home, id }: Pick<Here, "home" | "id">): Link {
   return getConversation(home, id).link;
 }
+
+/** A secret or handshake message of the link, as stored. */
+export function bytes(text: string): Buffer {
+  return Buffer.from(text, "base64url");
+}

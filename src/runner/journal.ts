@@ -37,6 +37,10 @@ export class Journal implements Copy {
     return this.log.length;
   }
 
+  get bytes(): number {
+    return this.log.entries.reduce((sum, { text }) => sum + text.length, 0);
+  }
+
   textAt(position: number): string | undefined {
     return this.log.entries[position]?.text;
   }
@@ -63,7 +67,7 @@ export class Journal implements Copy {
     // The other side's first event shows that they confirmed the words too.
     const firstFromPeer = entry.by !== side && !this.peerHasWritten;
     const work = (): void => {
-      storeEvent(home, id, entry);
+      storeEvent(home, id, entry, entry.by === side);
       this.#summarise(entry.state);
       if (entry.position === 0) inheritBrief(this.#here, entry.state);
       if (firstFromPeer) this.#meet(entry.state);
@@ -77,9 +81,11 @@ export class Journal implements Copy {
     const { home, id } = this.#here;
     while (room.writable && !this.log.state?.ending) {
       const first = this.#firstEvent();
-      const waiting = outboxOf(home, id).filter(
-        ({ type, cleared }) => cleared && (!room.full || ["end", "sign"].includes(type)),
-      );
+      const unsent = outboxOf(home, id);
+      // A person who has ended it since they signed means the ending.
+      const isEnding = unsent.some(({ type }) => type === "end");
+      const mayGo = (type: string): boolean => (type === "sign" ? !isEnding : type === "end" || !room.full);
+      const waiting = unsent.filter(({ type, cleared }) => cleared && mayGo(type));
       const next = waiting.find(({ type }) => !FROM_AGENT.includes(type)) ?? waiting[0];
       const [eventId, body] =
         first && !room.full ? [newEventId(), first] : next ? [next.id, unsentBody(home, next.id)] : [];
@@ -119,9 +125,9 @@ export class Journal implements Copy {
       const note = noteAbout(home, id, eventId);
       discard(home, id, eventId);
       if (!("channel" in body)) return;
-      const whispered = note?.words && !(body.type === "ruled" && body.item === undefined);
-      if (whispered && !("choice" in body && body.choice))
-        enqueue(home, id, { type: "ruled", channel: body.channel }, note);
+      // Their own words still reach their agent, as a whisper. A bare ruling is one sentence, of seshi's.
+      const hasOwnWords = "choice" in body && body.choice ? /\. ./.test(note?.words ?? "") : note?.words;
+      if (hasOwnWords) enqueue(home, id, { type: "ruled", channel: body.channel }, note);
       const what = { sign: "Your signature was not sent", attach: "Your attachment was not sent" }[body.type as string];
       notice(home, id, "late", `${what ?? "Your answer came too late"}: ${forLine(reasons.join(" "))}`);
     });

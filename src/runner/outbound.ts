@@ -15,7 +15,7 @@ type Move = BodyOf<"move">;
 function textsOf({ headline, body, topic, ops }: Move): Part[] {
   const ofOps = ops.flatMap((op, index) =>
     Object.entries(op).flatMap(([name, text]) =>
-      name === "op" ? [] : [[`the ${name} of op ${index + 1} (${op.op})`, text]],
+      name === "op" || name === "id" ? [] : [[`the ${name} of op ${index + 1} (${op.op})`, text]],
     ),
   );
   return [["the topic", topic], ["the headline", headline], ["the body", body], ...ofOps].flatMap(([place, text]) =>

@@ -13,12 +13,10 @@ import { type Presence, Refused } from "../link/channel.ts";
 import { formatInvite, newWords } from "../link/invite.ts";
 import { type Handshaker, meet, type Next } from "../link/nameplate.ts";
 import { personName } from "../protocol/fields.ts";
-import { type Here, linkOf } from "./here.ts";
+import { bytes, type Here, linkOf } from "./here.ts";
 import type { Route } from "./route.ts";
 import { Abandoned, wantsToEnd } from "./safety-words.ts";
 import { TIMING } from "./timing.ts";
-
-const bytes = (text: string): Buffer => Buffer.from(text, "base64url");
 
 export function peerFrom(home: Home, paired: Paired, skipQuestion: boolean): Peer {
   const verified = contactWithKey(home, paired.peer.key)?.verified;

@@ -23,9 +23,6 @@ export function wordsIn(here: Where, entries: readonly Entry[]): Heard[] {
     if (body?.type !== "ruled" && body?.type !== "back") return [];
     const note = noteFor(here, entry);
     const about = body.type === "ruled" ? body.item : undefined;
-    const isRuling = body.type === "ruled" && body.choice !== undefined;
-    return note?.words
-      ? [{ from: "my-person", text: note.words, private: isRuling ? undefined : true, about, question: note.question }]
-      : [];
+    return note?.words ? [{ from: "my-person", text: note.words, private: true, about, question: note.question }] : [];
   });
 }

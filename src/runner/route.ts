@@ -7,11 +7,9 @@ import { announce, notice } from "../home/news.ts";
 import { isLimit, Refused } from "../link/channel.ts";
 import { contactTag, formatInvite } from "../link/invite.ts";
 import type { Address } from "../link/room.ts";
-import { type Here, linkOf } from "./here.ts";
+import { bytes, type Here, linkOf } from "./here.ts";
 import type { Hosted } from "./hosting.ts";
 import { TIMING } from "./timing.ts";
-
-const bytes = (text: string): Buffer => Buffer.from(text, "base64url");
 
 /** Leads the peer to this conversation's room, and is useless to anyone else. */
 export function contactInvite({ token, relay }: Link, { pairSecret }: Peer): string {

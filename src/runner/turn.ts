@@ -13,6 +13,7 @@ import { type Log, parseBody } from "../protocol/log.ts";
 import { mayCarryPatch } from "../protocol/move.ts";
 import { Refusal, type State } from "../protocol/state.ts";
 import { checkConcessions, parseSubmission } from "../protocol/submission.ts";
+import { askedToSpendMore } from "./allowance.ts";
 import { agentAsk, heldAsk, moveInFull } from "./ask-texts.ts";
 import { attachmentOf, type Crew, type Staffed } from "./crew.ts";
 import { type Desk, turnOf } from "./desk.ts";
@@ -37,6 +38,7 @@ export class Turns {
   #told: { agent: Agent; length: number; turn: string } | null = null;
   /** Why its last move went back, where it has not been told so yet. */
   #refused: string[] | null = null;
+  #sent: { turn: string; times: number } | null = null;
 
   constructor(here: Here, log: Log, crew: Crew, desk: Desk) {
     this.#here = here;
@@ -53,6 +55,7 @@ export class Turns {
   /** Ends with a move in the outbox, or with nothing if the turn should simply be taken again. */
   async take(signal: AbortSignal): Promise<void> {
     const { home, id, side } = this.#here;
+    if (await askedToSpendMore(this.#here, this.#state, this.#crew, this.#desk, signal)) return;
     const cause = `${turnOf(this.#state, side)}agent`;
     let ask: AskContent | undefined = this.#desk.find(cause);
     try {
@@ -73,6 +76,7 @@ export class Turns {
 
     const staffed = await this.#crew.staff(this.#state);
     const byHand = staffed.agent.info.kind === "none";
+    if (!byHand) this.#countOvertaking();
     let refusals = 0;
     let warned = false;
     for (;;) {
@@ -99,6 +103,17 @@ export class Turns {
         this.#refused = hits.map((hit) => `It holds something that must not leave: ${hit}. Leave that out.`);
       } else return hits.length > 0 || (gated && setup.reviewEach) ? this.#hold(move, hits, signal) : this.#send(move);
     }
+  }
+
+  /** The other side's events can void a finished move. Each time costs a model call, and no budget. */
+  #countOvertaking(): void {
+    const turn = turnOf(this.#state, this.#here.side);
+    const byThem = this.#sent?.turn === turn && !this.#isUntold(this.#state.sides[this.#here.side].ownWordsAt);
+    if (!byThem || !this.#sent || this.#sent.times < REFUSALS_BEFORE_ASKING) return;
+    this.#sent = null;
+    throw new AgentTrouble(
+      `The other side changed the draft under its move ${REFUSALS_BEFORE_ASKING} times running, and each time costs you a model call.`,
+    );
   }
 
   /** Whether an event came after the agent was last prompted. */
@@ -189,6 +204,8 @@ export class Turns {
   }
 
   #send({ body, ops }: Refereed): void {
+    const turn = turnOf(this.#state, this.#here.side);
+    this.#sent = { turn, times: this.#sent?.turn === turn ? this.#sent.times + 1 : 1 };
     const hasPrivateFields = body.type === "move" && JSON.stringify(body.ops) !== JSON.stringify(ops);
     enqueue(this.#here.home, this.#here.id, body, hasPrivateFields ? { ops } : undefined);
   }

@@ -28,6 +28,8 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     pane.press("hello Ben", "Enter");
     await ben.running.next("said", { by: "Ana", text: "hello Ben" });
     await pane.shows(/HUMAN Ana\n +│ hello Ben/);
+    pane.press("/wisper go gently", "Enter");
+    await pane.shows(/no command, so nothing was sent/);
     pane.press("Tab");
     await pane.shows(/whisper to your agent ›/);
     pane.press("go gently", "Enter");

@@ -1,6 +1,6 @@
 // Steps that the tests of stopping, resuming and delivery share.
-import { onTestFinished } from "vitest";
-import { inHome } from "./disk.ts";
+import { expect, onTestFinished } from "vitest";
+import { eventsOf, inHome } from "./disk.ts";
 import { agreeable, ending, propose, talk } from "./talk.ts";
 
 /** A conversation in which Ana has made the first move and Ben has received it. */
@@ -8,6 +8,10 @@ export async function midway(options) {
   const both = await talk(options);
   await both.ana.agent.play(propose("Release", "The release is on 1 March."));
   await Promise.all([both.ana.running.next("move"), both.ben.running.next("move")]);
+  // The opening may have won the race with Ben's own first event.
+  for (const who of [both.ana, both.ben]) {
+    await expect.poll(() => eventsOf(who, both.id).map(({ body }) => body.type)).toContain("join");
+  }
   return both;
 }
 

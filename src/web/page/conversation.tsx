@@ -97,7 +97,7 @@ function Heading({ view, tab }: { view: View; tab: string }): VNode {
       </div>
       {!head.ended && <End id={id} />}
       <nav class="tabs" aria-label="Parts of the conversation">
-        {link("", "Conversation", dot("words", "share", "question", "held", "stuck", "budget", "agent"))}
+        {link("", "Conversation", dot("words", "question", "held", "stuck", "budget", "agent"))}
         {link("draft", "Draft", dot("move"))}
         {files.length > 0 && link("files", "Files", <span class="number">{files.length}</span>)}
         {!head.ended && (dot("sign") || tab === "sign") && link("sign", "Sign", dot("sign"))}

@@ -1,0 +1,92 @@
+import { conversationId } from "../crypto/room.ts";
+import { BadInput, Failure } from "../errors.ts";
+import { type Contact, listContacts, pairSecretsOf } from "../home/contacts.ts";
+import { conversationExists, conversationsWhere, getConversation, shortId, update } from "../home/conversations.ts";
+import type { Home } from "../home/home.ts";
+import { identityOf } from "../home/settings.ts";
+import { relayUrl } from "../link/address.ts";
+import { contactTag, type Invite } from "../link/invite.ts";
+import { pairAsJoiner, peerFrom } from "../runner/pairing.ts";
+import { asPeer, create, resume, usualReach } from "./begin.ts";
+import { type Plan, prepare, type Tell, type Wishes } from "./wishes.ts";
+
+export async function joinInvite(
+  home: Home,
+  invite: Invite,
+  wishes: Wishes,
+  tell: Tell,
+  signal: AbortSignal,
+): Promise<string> {
+  const relay = wishes.relay === undefined ? (invite.relay ?? usualReach(home)?.relay) : relayUrl(wishes.relay);
+  if (!relay)
+    throw new BadInput(
+      "The invite has no address after an @, and you have no relay set. Ask for the whole invite, or give --relay URL. Nothing was spent.",
+    );
+  const takeUp = async (id: string): Promise<string> => {
+    const { summary, link } = getConversation(home, id);
+    const moved = relay !== link.relay;
+    if (summary.outcome && !(moved && summary.unconfirmed))
+      throw new BadInput(
+        `This invite has already been used, for conversation ${shortId(id)}, which has ended. Ask for a new one.`,
+      );
+    const approve = async (plan: Plan): Promise<void> =>
+      wishes.approve?.(moved ? { ...plan, relay, hosting: undefined } : plan);
+    await resume(home, id, { ...wishes, relay: undefined, approve }, tell);
+    if (moved) update(home, id, "link", { relay, hosting: undefined, invited: true });
+    return id;
+  };
+
+  if (invite.kind === "contact") {
+    const id = conversationId(invite.token);
+    if (conversationExists(home, id)) return takeUp(id);
+    const [contact, secret] = senderOf(home, invite);
+    const prepared = await prepare(home, wishes, tell, {}, contact.tier);
+    const link = { relay, invited: true, peer: asPeer(contact, secret) };
+    await wishes.approve?.({ ...prepared, ...link });
+    return create(home, "joiner", invite.token, prepared, wishes, link);
+  }
+
+  const joinedWith = [invite.nameplate, ...invite.words].join("-");
+  const [again] = conversationsWhere(home, "joinedWith", joinedWith);
+  if (again) return takeUp(again);
+  const ownInvite = new BadInput(
+    "This is your own invite, and it is still good. Send it to the other person. To try both sides on one machine, give the second a home of its own: SESHI_HOME=/some/folder seshi join …",
+  );
+  const mine = conversationsWhere(home, "attempt.nameplate", invite.nameplate);
+  if (mine.some((id) => String(getConversation(home, id).link.attempt?.words) === String(invite.words)))
+    throw ownInvite;
+
+  const prepared = await prepare(home, wishes, tell);
+  await wishes.approve?.({ ...prepared, relay });
+  const paired = await pairAsJoiner(
+    home,
+    prepared.setup.name,
+    { ...invite, relay },
+    (text) => tell("waiting", text),
+    signal,
+  );
+  if (paired.peer.key === identityOf(home).key)
+    throw new BadInput(
+      "The other side has your own key, so one home is a copy of the other. Give it a fresh SESHI_HOME, and start again.",
+    );
+  const peer = peerFrom(home, paired, prepared.setup.yes);
+  const id = conversationId(paired.token);
+  if (conversationExists(home, id))
+    throw new Failure(
+      `This invite leads to conversation ${shortId(id)}, which you already hold from an earlier one. Nothing was changed. If that one never began, run seshi forget ${shortId(id)} and then the same join again.`,
+    );
+  const link = { relay, invited: true, peer, joinedWith, reached: true };
+  return create(home, "joiner", paired.token, prepared, wishes, link);
+}
+
+function senderOf(home: Home, { token, tag }: Extract<Invite, { kind: "contact" }>): [Contact, string] {
+  for (const contact of listContacts(home)) {
+    const secret = pairSecretsOf(home, contact.key).find((each) =>
+      contactTag(Buffer.from(each, "base64url"), token).equals(tag),
+    );
+    if (secret) return [contact, secret];
+  }
+  throw new BadInput(
+    "This invite is not from any of your contacts, or it was meant for someone else. Ask the sender to run seshi start without --with, so that you can pair.",
+  );
+}
