@@ -127,8 +127,8 @@ export class Child {
   }
 
   #add(piece: Buffer): void {
-    if (this.#skipping) return;
-    this.#pieces.push(piece);
+    if (!this.#skipping) this.#pieces.push(piece);
+    // A line that is being thrown away still counts, or an endless one would be read for ever.
     this.#lineBytes += piece.length;
     if (this.#lineBytes <= this.#options.maxLineBytes) return;
     this.#skip();

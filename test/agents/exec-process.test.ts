@@ -57,9 +57,13 @@ test("nor does one that was still unread in the pipe", async () => {
 });
 
 test("an endless line, or endless lines, stop the program", async () => {
-  const long = run("cat /dev/zero");
+  const long = run("read turn; cat /dev/zero");
   expect((await long.turn("")).unusable).toMatch(/16 MiB/);
   expect(long.seen.running.size).toBe(0);
+  const begun = run("printf x; read turn; cat /dev/zero");
+  begun.agent.warm();
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  expect((await begun.turn("")).unusable).toMatch(/16 MiB/);
   const many = run("yes 1");
   many.agent.warm();
   await expect.poll(() => many.seen.running.size).toBe(0);
