@@ -8,34 +8,22 @@ import { scannable } from "../src/guard/attachment.ts";
 import { makeGate, type Part, type Secrets } from "../src/guard/gate.ts";
 import { planShare } from "../src/guard/share.ts";
 import { openWorkspace } from "../src/guard/workspace.ts";
+import { prose } from "./fixtures.ts";
+import { heading, inTurns, ms, row, timed } from "./measure.ts";
 
 const KIB = 1024;
 const MIB = KIB * KIB;
-const WORDS = `the service team handover billing export on-call from February until we need a runbook and all access to
-  their Python port is not enough for two people, so token password review budget (draft) 2027 can move.`.split(/\s+/);
 
 function noise(bytes: number, seed: string): Buffer {
   return createHash("shake256", { outputLength: bytes }).update(seed).digest();
 }
 
-function prose(bytes: number, seed: string): string {
-  return Array.from(noise(bytes >> 2, seed), (byte) => WORDS[byte % WORDS.length])
-    .join(" ")
-    .slice(0, bytes);
-}
-
 async function median(runs: number, job: () => unknown): Promise<number> {
-  const times: number[] = [];
-  for (let run = 0; run < runs; run++) {
-    const start = performance.now();
-    await job();
-    times.push(performance.now() - start);
-  }
-  return times.sort((a, b) => a - b)[runs >> 1] ?? 0;
+  return (await inTurns(runs, [() => timed(job)]))[0] ?? 0;
 }
 
-function report(what: string, ms: number, note = ""): void {
-  console.log(`${what.padEnd(52)}${ms.toFixed(ms < 100 ? 2 : 0).padStart(9)} ms  ${note}`.trimEnd());
+function report(what: string, time: number, note = ""): void {
+  row(what, ms(time), note && `  ${note}`);
 }
 
 async function benchGate(): Promise<void> {
@@ -74,8 +62,8 @@ async function benchGate(): Promise<void> {
   ];
   let worst = { unit: "", ms: 0 };
   for (const unit of units) {
-    const ms = await median(1, check([{ place: "", text: unit.repeat((2 * MIB) / Buffer.byteLength(unit)) }]));
-    if (ms > worst.ms) worst = { unit, ms };
+    const time = await median(1, check([{ place: "", text: unit.repeat((2 * MIB) / Buffer.byteLength(unit)) }]));
+    if (time > worst.ms) worst = { unit, ms: time };
   }
   report(
     `gate: 2 MiB, the worst of ${units.length} hostile patterns`,
@@ -103,9 +91,9 @@ async function benchShare(count: number): Promise<void> {
         id: top,
         editable,
       });
-      const ms = performance.now() - start;
+      const time = performance.now() - start;
       const what = `share: ${count.toLocaleString("en")} files of 4 KB, tier ${editable ? 3 : 2}`;
-      report(what, ms, `${(ms / copy).toFixed(1)} times cp -R`);
+      report(what, time, `${(time / copy).toFixed(1)} times cp -R`);
       if (editable) report("share: looking for changes", await median(3, () => workspace.changes()));
       workspace.remove();
     }
@@ -115,6 +103,7 @@ async function benchShare(count: number): Promise<void> {
 }
 
 export async function benchGuard(): Promise<void> {
+  heading("The gate, and the copy of a share");
   await benchGate();
   await benchShare(1000);
   await benchShare(10_000);
