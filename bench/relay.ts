@@ -133,9 +133,12 @@ export async function benchRelay(parts = PARTS): Promise<void> {
   const postgres = NO_POSTGRES ? null : await startPostgres();
   const load = fork(join(import.meta.dirname, "relay-load.ts"));
   try {
-    await Shipped.during((shipped) => measure(shipped, load, postgres?.database, parts));
+    await Shipped.during((shipped) =>
+      // The load goes first, or it would take the relays' stopping for a failure.
+      measure(shipped, load, postgres?.database, parts).finally(() => load.kill("SIGKILL")),
+    );
   } finally {
-    load.kill("SIGKILL");
+    load.kill();
     await postgres?.remove();
   }
 }
