@@ -3,7 +3,7 @@ import { revealHidden, revealOnOneLine } from "./hidden.ts";
 
 const CODE_SPAN = /(?<![`\\])`[^`|]+`(?!`)/g;
 /** Anything that a renderer would act on in the middle of a line, GitHub's tables, maths and emoji included. */
-const ACTIVE = /[\\`*[~|]|<[^\s\d=]|&#?\w+;|(?<![A-Za-z\d])_|_(?![A-Za-z\d])|\S\$(?!\d)|(?:^|\s)#+\s*$/;
+const ACTIVE = /[\\`*[~|]|<[^\s\d=]|<[^\s<]*@|&#?\w+;|(?<![A-Za-z\d])_|_(?![A-Za-z\d])|\S\$(?!\d)|(?:^|\s)#+\s*$/;
 const STARTS_BLOCK = /^(?:[\s#>+=-]|\d+[.)](?:\s|$))/;
 
 function isInert(line: string): boolean {
