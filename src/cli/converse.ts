@@ -1,19 +1,22 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
 import { homedir } from "node:os";
+import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
+import { checkedName, myName, saveSetting, setting } from "../home/settings.ts";
 import { splitInvite } from "../link/invite.ts";
 import { detach } from "../person/background.ts";
 import * as begin from "../person/begin.ts";
 import { choose, ENDED, type Fit, LIVE } from "../person/choose.ts";
 import { Follower } from "../person/follow.ts";
 import { joinInvite } from "../person/join.ts";
+import { BRIEF_PLACEHOLDER } from "../person/status.ts";
 import type { Tell, Wishes } from "../person/wishes.ts";
 import { contactInvite } from "../runner/route.ts";
 import { type Result, run } from "../runner/runner.ts";
 import { desktopFace, jsonFace, notify, plainFace } from "./face.ts";
-import { dim, hasTerminal, print, printJson } from "./output.ts";
+import { count, dim, hasTerminal, print, printJson } from "./output.ts";
 import { askLine, confirm } from "./question.ts";
 import { onStop, type Stop } from "./stop.ts";
 import { faceFor, showing } from "./watch.ts";
@@ -35,10 +38,20 @@ function wishesOf(flags: Flags, words: string[]): Wishes {
   return { ...flags, cwd: process.cwd(), channel: "command", text: words.join(" ") || undefined };
 }
 
+/** A name cannot be changed once it is in a conversation, and a login name is seldom the one to sign under. */
+async function askName(home: Home): Promise<void> {
+  if (process.env.SESHI_NAME || setting(home, "name")) return;
+  const login = myName(home);
+  const typed = await askLine(`Your name, for the other person and the record [${forLine(login)}]: `);
+  if (typed !== null) saveSetting(home, "name", checkedName(forLine(typed.trim()) || login));
+}
+
 /** On a terminal, asks for what a newcomer is likely to have left out. */
-async function completed(flags: Flags, wishes: Wishes, briefQuestion: string | null): Promise<Wishes> {
-  if (flags.json || flags.yes || flags.agent === "none" || !hasTerminal()) return wishes;
-  const needsBrief = briefQuestion && !wishes.text && !wishes.brief;
+async function completed(home: Home, flags: Flags, wishes: Wishes, briefQuestion: string): Promise<Wishes> {
+  if (flags.json || flags.yes || !hasTerminal()) return wishes;
+  await askName(home);
+  if (flags.agent === "none") return wishes;
+  const needsBrief = !wishes.text && !wishes.brief;
   const text = needsBrief
     ? ((await askLine(`${briefQuestion} Only your own agent reads this.\n› `)) ?? undefined)
     : wishes.text;
@@ -46,20 +59,32 @@ async function completed(flags: Flags, wishes: Wishes, briefQuestion: string | n
   const { planShare } = await import("../guard/share.ts");
   // A folder that is too large to share is not worth offering.
   const plan = await planShare({ paths: [wishes.cwd], context: false, cwd: wishes.cwd }).catch(() => null);
-  const offer = `Let your agent read a copy of this folder (${plan?.files.length} files, with no git-ignored or secret ones)?`;
+  const offer = `Let your agent read a copy of this folder (${count(plan?.files.length ?? 0, "file")}, with no git-ignored or secret ones)?`;
   return { ...wishes, text, share: plan?.files.length && (await confirm(offer)) ? [wishes.cwd] : undefined };
 }
 
 export async function start(words: string[], flags: Flags): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
-  const wishes = await completed(flags, wishesOf(flags, words), "What do you want to settle, and what must you have?");
+  const wishes = await completed(
+    home,
+    flags,
+    wishesOf(flags, words),
+    "What do you want to settle, and what must you have?",
+  );
   await converse(home, await begin.start(home, wishes, teller(flags)), flags, stop, true);
 }
 
 export async function join(args: string[], flags: Flags): Promise<void> {
   const { invite, rest } = splitInvite(args);
+  // The forwarded command is often run just as it came.
+  const words = rest.join(" ") === BRIEF_PLACEHOLDER ? [] : rest;
   const [home, stop] = [new Home(), onStop()];
-  const wishes = await completed(flags, wishesOf(flags, rest), "What do you want out of this, and what must you have?");
+  const wishes = await completed(
+    home,
+    flags,
+    wishesOf(flags, words),
+    "What do you want out of this, and what must you have?",
+  );
   const began = Date.now();
   try {
     const id = await joinInvite(home, invite, wishes, teller(flags), stop.signal);
@@ -73,7 +98,7 @@ export async function join(args: string[], flags: Flags): Promise<void> {
 export async function amend(id: string, words: string[], flags: Flags): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
   const old = choose(home, id, ENDED);
-  const wishes = await completed(flags, wishesOf(flags, words), "What do you want to change?");
+  const wishes = await completed(home, flags, wishesOf(flags, words), "What do you want to change?");
   await converse(home, await begin.amend(home, old.id, wishes, teller(flags)), flags, stop, true);
 }
 

@@ -139,7 +139,7 @@ export function noticeBlock(text: string): string {
 export function updateBlock(update: Update, me: Side): string | null {
   switch (update.type) {
     case "invite":
-      return `\n${bold("Send the other person this:")}\n\n    ${joinCommand(update.invite)}\n`;
+      return `\n${bold("Send the other person this:")}\n\n    ${joinCommand(update.invite)}\n\n${noticeBlock("If they have no Claude Code, they add --agent none and make their moves by hand.")}`;
     case "paired":
       return `\n${paint("green", "✓")} Paired with ${bold(forLine(update.peer))}.${update.words ? dim(` Safety words: ${update.words.join(" ")}`) : ""}`;
     case "opened": {

@@ -10,7 +10,10 @@ export function statusWords(standing: Standing, state: State | null): string {
   const seconds = Math.max(0, Math.floor((Date.now() - updated) / 1000));
   const elapsed = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
   const agreed = state?.items.filter(({ status }) => status === "agreed").length;
-  const presence = activity.connected && ["needs-you", "your-agent", "reading"].includes(phase) && !activity.peerOnline;
+  // Nobody is in the room before they have confirmed the safety words, though they may be at their terminal.
+  const pairing = standing.asks.some(({ kind }) => kind === "words");
+  const presence =
+    !pairing && activity.connected && ["needs-you", "your-agent", "reading"].includes(phase) && !activity.peerOnline;
   return [
     doingWords(standing, peer) + (isThinking(standing) ? `, ${elapsed}` : ""),
     presence ? `${peer} is offline` : "",

@@ -107,8 +107,11 @@ export function openInvite(home: Home, { id, running }: Standing, state: State |
     .at(-1);
 }
 
+/** What stands in a forwarded command where the brief belongs. */
+export const BRIEF_PLACEHOLDER = "what you want";
+
 export function joinCommand(invite: string): string {
-  return `seshi join ${/^[\w@.:/-]+$/.test(invite) ? invite : `'${invite}'`} "what you want"`;
+  return `seshi join ${/^[\w@.:/-]+$/.test(invite) ? invite : `'${invite}'`} "${BRIEF_PLACEHOLDER}"`;
 }
 
 /** The other side may never come back for an ending, so the reminder stops after a week. */

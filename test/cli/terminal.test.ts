@@ -52,6 +52,32 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     expect(ben.running.stdout).not.toContain("go gently");
   });
 
+  test("a newcomer who runs the forwarded command as it came is asked for a name and a brief", async () => {
+    const [ana, ben] = [await party("Ana"), await party("Ben", { NO_COLOR: "1", SESHI_NAME: "" })];
+    const { invite } = await ana.begin("start", "--listen", "127.0.0.1:0", "--yes").next("invite");
+    const pane = inPane(ben, "join", invite, "what you want", "--agent", ben.agent.flag);
+    await pane.shows(/Your name, for the other person/);
+    pane.press("Ben Ng", "Enter");
+    await pane.shows(/What do you want out of this/);
+    pane.press("Pay 80", "Enter");
+    await ana.running.next("paired", { peer: "Ben Ng" });
+    await pane.shows(/They match[\s\S]*answer ›/);
+    pane.press("y", "Enter");
+    await ana.agent.play(propose("Price", "Ben pays 100."));
+    expect((await ben.agent.turn()).view.brief).toBe("Pay 80");
+    expect((await ben.run("name")).stdout).toBe("Ben Ng\n");
+  });
+
+  test("someone who is still comparing the safety words is not called offline", async () => {
+    const [ana, ben] = [await party("Ana"), await party("Ben")];
+    const { invite } = await ana.begin("start", "--listen", "127.0.0.1:0").next("invite");
+    await ben.begin("join", invite).next("ask", { kind: "words" });
+    await ana.running.next("ask", { kind: "words" });
+    const { stdout } = await ana.run("show");
+    expect(stdout).toContain("needs you");
+    expect(stdout).not.toContain("offline");
+  });
+
   test("a private question never gets a public answer by accident", async () => {
     const { ana, ben, pane } = await onTerminal();
     await ana.agent.turn();
