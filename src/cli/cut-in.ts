@@ -75,10 +75,16 @@ export async function attach(args: string[], options: { diff?: string; attach?: 
   if (files.length === 0 && options.diff === undefined) throw new BadInput("Give a file to attach, or --diff RANGE.");
   const { readAttachments } = await import("../person/wishes.ts");
   const attachments = await readAttachments({ attach: files, diff: options.diff, cwd: process.cwd() });
+  const { notYetAttached } = await import("../person/begin.ts");
+  const unchanged = notYetAttached(home, id, attachments).length === 0;
   input.attach(home, id, attachments, "command");
   report(
     home,
     id,
     `Attached ${count(attachments.length, "file")}. If anything in it must not leave, you will be asked first.`,
   );
+  if (unchanged) {
+    const why = options.diff?.includes("..") ? " A range of commits leaves out what you have not committed." : "";
+    print(`Nothing in it has changed since you last attached it.${why}`);
+  }
 }

@@ -1,7 +1,7 @@
 // The command line's entry: declares every command, and loads only the one that is run.
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { Failure, messageOf } from "../errors.ts";
+import { BadInput, Failure, messageOf } from "../errors.ts";
 
 // Most commands parse too little to repay zod's compiling of each schema. It reads this setting when it loads.
 Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
@@ -17,7 +17,7 @@ const program = new Command("seshi")
   .option("--json", "one JSON object a line")
   .addHelpText(
     "after",
-    "\nAn ID is any unique start of a conversation's id, and may be left out where only one fits.\nEnvironment: SESHI_HOME (~/.seshi), SESHI_RELAY, SESHI_NAME, NO_COLOR.",
+    "\nA brief tells your own agent what you want and what you must have. It is never sent as typed.\nAn ID is any unique start of a conversation's id, and may be left out where only one fits.\nEnvironment: SESHI_HOME (~/.seshi), SESHI_RELAY, SESHI_NAME, NO_COLOR.",
   );
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -41,7 +41,7 @@ function conversing(declared: Command): Command {
     .option("--context", "give your agent your CLAUDE.md and skills")
     .option("--attach <file>", "send this file to the other side (repeatable)", repeated)
     .option("--diff <range>", "send this git diff to the other side, such as main...HEAD")
-    .option("--relay <url>", "the relay to use")
+    .option("--relay <url>", "the relay to use, such as relay.example.com or 192.168.1.20:8787")
     .option("--agent <agent>", "claude (the default), none to move by hand, or exec:COMMAND")
     .option("--model <model>", "the model for Claude Code")
     .option("--yes", "skip the safety words, and save the contact as unverified")
@@ -61,6 +61,10 @@ program.commandsGroup("Begin:");
 conversing(
   hosting(
     command("start [brief...]", "begin a conversation, and print an invite")
+      .addHelpText(
+        "after",
+        '\nThe brief is for your own agent, and is never sent as typed:\n  seshi start "Agree the orders API with Ben. It must be live by March."',
+      )
       .option("--mode <mode>", "decide (the default), teach, review or build")
       .option("--as <role>", "your role: learner or teacher in teach, author or reviewer in review")
       .option("--with <contact>", "with someone you have paired with before; they need not be online")
@@ -137,7 +141,7 @@ command("decision [id]", "print DECISION.md")
   .option("--path", "print only where the file is")
   .action(async (id, flags) => (await import("./show.ts")).decision(id, flags));
 command("export [id]", "write the record, the log and the signed terms to a folder")
-  .option("--out <dir>", "the folder")
+  .option("--out <dir>", "a new or empty folder (default: seshi-ID)")
   .action(async (id, flags) => (await import("./records.ts")).exportCommand(id, flags));
 command("verify <dir>", "check an export, offline")
   .option(...JSON_LINES)
@@ -192,6 +196,11 @@ program.command("mcp", { hidden: true }).action(async () => (await import("../mc
 program.command("monitor", { hidden: true }).action(async () => (await import("../mcp/monitor.ts")).monitor());
 
 async function main(args: string[]): Promise<void> {
+  // Commander would suggest start, which is nearest in spelling.
+  if (args[0] === "status")
+    throw new BadInput(
+      "There is no such command. Run seshi by itself for what needs you, or seshi show for one conversation.",
+    );
   if (args.every((arg) => arg === "--json")) await (await import("./lists.ts")).whatNeedsMe({ json: args.length > 0 });
   else await program.parseAsync(args, { from: "user" });
 }

@@ -175,7 +175,7 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
 }
 
 /** The same command again repeats its attachments. */
-function notYetAttached(home: Home, id: string, given: Attachment[]): Attachment[] {
+export function notYetAttached(home: Home, id: string, given: Attachment[]): Attachment[] {
   if (given.length === 0) return given;
   const { side } = getConversation(home, id);
   const sent = loadLog(home, id).entries.map(({ by, body }) => (by === side ? body : null));

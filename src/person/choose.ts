@@ -37,8 +37,13 @@ export function choose(home: Home, id: string | undefined, fit: Fit): Listing {
   }
   const listed = fitting
     .slice(0, 10)
-    .map(({ id: each, summary }) => `  ${shortId(each)}  ${forLine(summary.topic || "(no topic yet)")}`);
-  throw new BadInput([`${fitting.length} conversations fit. Give the id of one:`, ...listed].join("\n"));
+    .map(
+      ({ id: each, summary: { topic, peer } }) =>
+        `  ${shortId(each)}  ${forLine(topic || "(no topic yet)")}${peer ? `, with ${forLine(peer)}` : ""}`,
+    );
+  throw new BadInput(
+    [`${fitting.length} conversations fit. Give the id of one (the newest is first):`, ...listed].join("\n"),
+  );
 }
 
 /** A first word of six or more characters that starts a conversation's id is that id, inside the quotes or outside. */

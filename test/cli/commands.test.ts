@@ -1,5 +1,5 @@
 // The small commands, the demo, and what bad input gets.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { person } from "../support/command.ts";
@@ -55,6 +55,7 @@ test("start goes through the relay that use names", async () => {
 
 test.for([
   [["frobnicate"], /unknown command/],
+  [["status"], /seshi by itself.*seshi show/],
   [["start", "--frob"], /unknown option/],
   [["start", "--mode", "haggle"], /modes are decide, teach, review, build/],
   [["start", "--mode", "teach", "--as", "author"], /learner or teacher/],
@@ -147,4 +148,15 @@ test("an id may be left out only where one conversation fits", async () => {
   for (const { id } of [first, second]) expect(stderr).toContain(id.slice(0, 8));
   expect((await first.ana.run("decision", second.id.slice(0, 7).toUpperCase())).stdout).toBe(second.record);
   expect(readFileSync((await first.ana.run("decision", first.id, "--path")).stdout.trim(), "utf8")).toBe(first.record);
+});
+
+test("attaching the same bytes again says so", async () => {
+  const { ana } = await talk();
+  const attach = async (text) => {
+    writeFileSync(join(ana.cwd, "notes.txt"), text);
+    return (await ana.run("attach", "notes.txt")).stdout;
+  };
+  expect(await attach("one")).not.toContain("has changed");
+  expect(await attach("one")).toContain("Nothing in it has changed");
+  expect(await attach("two")).not.toContain("has changed");
 });
