@@ -1,3 +1,4 @@
+import { isDone } from "../person/draft.ts";
 import { doingWords, isThinking, type Standing, usageWords } from "../person/status.ts";
 import { isUnresolved } from "../protocol/item.ts";
 import type { State } from "../protocol/state.ts";
@@ -9,7 +10,7 @@ export function statusWords(standing: Standing, state: State | null): string {
   const peer = brief(summary.peer, 24);
   const seconds = Math.max(0, Math.floor((Date.now() - updated) / 1000));
   const elapsed = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-  const agreed = state?.items.filter(({ status }) => status === "agreed").length;
+  const settled = state?.items.filter(isDone).length;
   // Nobody is in the room before they have confirmed the safety words, though they may be at their terminal.
   const pairing = standing.asks.some(({ kind }) => kind === "words");
   const presence =
@@ -18,7 +19,9 @@ export function statusWords(standing: Standing, state: State | null): string {
     doingWords(standing, peer) + (isThinking(standing) ? `, ${elapsed}` : ""),
     presence ? `${peer} is offline` : "",
     state ? `${state.moves}/${state.budget} moves` : "",
-    state?.items.length && !summary.outcome ? `${agreed} agreed, ${state.items.filter(isUnresolved).length} open` : "",
+    state?.items.length && !summary.outcome
+      ? `${settled} settled, ${state.items.filter(isUnresolved).length} open`
+      : "",
     usageWords(activity.usage),
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 // What a person is shown of each item in the draft, on any face.
-import { type Item, lastStance, type Step } from "../protocol/item.ts";
+import { type Item, isUnresolved, lastStance, type Step } from "../protocol/item.ts";
 import type { Side } from "../protocol/sides.ts";
 import { namesOf, type State } from "../protocol/state.ts";
 
@@ -12,6 +12,11 @@ export function earlierWording(item: Item): string | undefined {
   if (item.waitsOn || item.escalation)
     return item.steps.findLast(({ text }) => text !== undefined && text !== item.text)?.text;
   return item.steps[0]?.op === "carry" ? item.steps[0].text : undefined;
+}
+
+/** Closed with a result, in any mode, and not merely set aside. */
+export function isDone(item: Item): boolean {
+  return !isUnresolved(item) && !["parked", "withdrawn", "noted", "claimed", "risk", "failed"].includes(item.status);
 }
 
 /** The last reason or answer, where it still matters and the item does not hold it already. */

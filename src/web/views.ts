@@ -3,7 +3,7 @@ import { forLine, forPage } from "../guard/text.ts";
 import { type Ask, liveAsks } from "../home/asks.ts";
 import { noteAbout, outboxOf, unsentBody } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
-import { earlierWording, isInDraft, replyTo, statusOf } from "../person/draft.ts";
+import { earlierWording, isDone, isInDraft, replyTo, statusOf } from "../person/draft.ts";
 import type { Follower, Update } from "../person/follow.ts";
 import { takesWords } from "../person/input.ts";
 import {
@@ -159,7 +159,7 @@ function blocksOf(text: string): Block[] {
 function toneOf(item: Item, me: Side): ItemView["tone"] {
   if (item.status === "stuck") return "stuck";
   if (isUnresolved(item)) return (item.waitsOn ?? item.escalation?.by) === me ? "mine" : "theirs";
-  return ["parked", "withdrawn", "noted", "claimed", "risk"].includes(item.status) ? "aside" : "settled";
+  return isDone(item) ? "settled" : "aside";
 }
 
 const STEP_WORDS: Record<string, string> = { carry: "worded it, in the earlier conversation", rule: "ruled on it" };

@@ -1,9 +1,24 @@
 // The live view on a real terminal.
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { PATH, scratch } from "../support/command.ts";
 import { hasTmux, inPane } from "../support/pane.ts";
 import { accept, counter, party, propose, ready, talk } from "../support/talk.ts";
 
 const escalate = { op: "escalate", id: "i-1", question: "How low can you go?", options: ["Not at all", "A little"] };
+
+function onlyTmuxAndSh() {
+  const folder = scratch();
+  for (const name of ["tmux", "sh"]) {
+    symlinkSync(
+      execFileSync("sh", ["-c", `command -v ${name}`], { env: { PATH }, encoding: "utf8" }).trim(),
+      join(folder, name),
+    );
+  }
+  return folder;
+}
 
 /** Ana is on a terminal, and Ben is a script. Her agent has opened, and his has countered. */
 async function onTerminal() {
@@ -66,6 +81,13 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     await ana.agent.play(propose("Price", "Ben pays 100."));
     expect((await ben.agent.turn()).view.brief).toBe("Pay 80");
     expect((await ben.run("name")).stdout).toBe("Ben Ng\n");
+  });
+
+  test("someone with no Claude Code hears so before they are asked for a brief", async () => {
+    const ben = await party("Ben");
+    const pane = inPane({ ...ben, env: { ...ben.env, PATH: onlyTmuxAndSh() } }, "join", "8-option-dragon@127.0.0.1:1");
+    await pane.shows(/no `claude` on your PATH[\s\S]*--agent none[\s\S]*exit 1/);
+    expect(pane.text()).not.toContain("What do you want");
   });
 
   test("someone who is still comparing the safety words is not called offline", async () => {
