@@ -9,7 +9,3 @@ export function other(side: Side): Side {
 export function bySide<T>(valueFor: (side: Side) => T): BySide<T> {
   return { starter: valueFor("starter"), joiner: valueFor("joiner") };
 }
-
-export function withSide<T>(values: BySide<T>, side: Side, value: T): BySide<T> {
-  return { ...values, [side]: value };
-}
