@@ -94,8 +94,9 @@ export async function prepare(
   });
   const added = (part: "open" | "private"): string => {
     const had = before.brief?.[part] ?? "";
-    // The same command again repeats its brief.
-    return had.includes(given[part]) ? had : [had, given[part]].filter(Boolean).join("\n\n");
+    // The same command again repeats its brief. Only whole paragraphs count: "sell" is no repeat of "never sell".
+    const isRepeat = `\n\n${had}\n\n`.includes(`\n\n${given[part]}\n\n`);
+    return isRepeat ? had : [had, given[part]].filter(Boolean).join("\n\n");
   };
   const setup: Setup = {
     ...before,

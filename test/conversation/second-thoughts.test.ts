@@ -58,6 +58,13 @@ test("the same join again repeats nothing, and keeps what is new in it", async (
   expect(view.attachments).toHaveLength(1);
 });
 
+test("an addition to the brief is kept even where its words stand inside the old one", async () => {
+  const { ben } = await midway({ join: ["--private", "Never go to 100"] });
+  await ben.running.kill();
+  resume(ben, "--private", "go to 100");
+  await expect.poll(() => ben.agent.heard.at(-1)?.view.brief).toBe("Private: Never go to 100\n\ngo to 100");
+});
+
 test("the note on a ruling is as private as a whisper", async () => {
   const NOTE = "our real ceiling is forty thousand because the board said so last week";
   const { ana, ben } = await talk();
