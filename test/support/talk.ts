@@ -107,8 +107,14 @@ export async function talk({ start = [], join: joinWith = [], verified = false, 
   const where = start.includes("--relay") || start.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
   const { conversation: id, invite } = await ana.begin("start", ...where, ...yes, ...start).next("invite");
   ben.begin("join", invite, ...yes, ...joinWith);
-  if (verified) await Promise.all([ana.answer("words", "yes"), ben.answer("words", "yes")]);
+  if (verified) await Promise.all([ana, ben].map(confirmWords));
   return { ana, ben, id, invite };
+}
+
+/** A contact is saved only once the other side's first event has arrived. */
+async function confirmWords(me) {
+  await me.answer("words", "yes");
+  await expect.poll(async () => (await me.run("contacts")).stdout).toMatch(/ verified/);
 }
 
 /** Waits for both sides to end this way with the same record, and returns it. */
