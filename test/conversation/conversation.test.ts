@@ -29,19 +29,21 @@ describe.for([
     const { url } = await relay();
     const both = await talk({ start: [data.briefs.starter, "--relay", url], join: [data.briefs.joiner] });
     const people = { starter: both.ana, joiner: both.ben };
-    let answering = Promise.resolve();
-    for (const { agent } of Object.values(people)) {
-      void agent.follow(({ view }) => answering.then(() => data.moves[view.moves].move));
-    }
-    // In the recording, a person answers their agent's questions once the other side has moved.
     for (const [index, { by, move }] of data.moves.entries()) {
-      const questions = move.ops.filter(({ op }) => op === "escalate");
-      if (questions.length === 0) continue;
-      const held = Promise.withResolvers();
-      await people[by].running.next("move", { n: index + 2 });
-      answering = held.promise;
-      for (const _ of questions) await people[by].answer("question", data.person_answers[by]);
-      held.resolve();
+      const me = people[by];
+      // In the recording, a person answers their agent's questions once the other side has moved.
+      const questions = data.moves[index - 2]?.move.ops.filter(({ op }) => op === "escalate") ?? [];
+      if (questions.length > 0) {
+        await me.running.next("move", { n: index });
+        expect((await me.run("show")).stdout).toContain("a question for you");
+        for (const _ of questions) await me.answer("question", data.person_answers[by]);
+        await expect.poll(async () => (await me.run("show")).stdout).not.toContain("a question for you");
+      }
+      // A turn that began before the last answer is put to the agent again.
+      for (let heard = -1; heard < questions.length; ) {
+        heard = (await me.agent.turn()).view.heard.length;
+        me.agent.send(move);
+      }
     }
     const record = outcome === "signed" ? await signBoth(both) : await ending(both, outcome);
     expect(both.ana.running.all("flag")).toEqual([]);

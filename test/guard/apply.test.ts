@@ -172,7 +172,7 @@ test("lowering the tier takes effect before the next move", async () => {
 
 test("tier 3 needs a verified contact", async () => {
   const { ana } = await talk();
-  await ana.agent.turn();
+  await expect.poll(async () => (await ana.run("contacts")).stdout).toContain("Ben");
   expect(await ana.run("trust", "Ben", "3")).toMatchObject({ code: 2, stderr: expect.stringContaining("verified") });
   expect((await ana.run("contacts")).stdout).toMatch(/Ben +tier 2 +unverified/);
 });
