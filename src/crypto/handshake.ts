@@ -27,6 +27,43 @@ export interface Paired {
   safetyWords: string[];
 }
 
+export type Joined = Paired & { token: Buffer };
+
+export interface Confirmation {
+  message: Buffer;
+  paired: Paired | null;
+}
+
+export interface Starter {
+  /** Message 1: its share, and a commitment to the nonce behind the safety words. */
+  offer: Buffer;
+  /**
+   * Message 3. Store `response` before sending this, and never confirm another with the same seed: a second would be
+   * a second guess, and one made knowing the nonce could steer the safety words.
+   */
+  confirm(self: Self, response: Buffer, token: Buffer): Confirmation;
+}
+
+export interface Joiner {
+  /** Message 2. */
+  response: Buffer;
+  /** Null when the invite is spent, or the confirmation is not the starter's own. */
+  finish(confirmation: Buffer): Joined | null;
+}
+
+interface StarterShare {
+  scalar: bigint;
+  point: Buffer;
+  commitment: Buffer;
+  nonce: Buffer;
+}
+
+interface JoinerSession {
+  point: Buffer;
+  session: Buffer;
+  commitment: Buffer;
+}
+
 interface Peer {
   key: string;
   name: string;
@@ -47,33 +84,31 @@ const WORDS_NONCE_BYTES = 32;
 const COMMITMENT_BYTES = 32;
 const NOTHING = Buffer.of();
 
-/** Message 1, from the starter: its share, and a commitment to the nonce behind the safety words. */
-export function offer(attempt: Attempt): Buffer {
-  const { point, commitment } = starterShare(attempt);
-  return Buffer.concat([header("offer"), point, commitment]);
+/** Each side keeps its curve arithmetic between messages, since that is most of the time that pairing takes. */
+export function starterOf(attempt: Attempt): Starter {
+  const mine = starterShare(attempt);
+  return {
+    offer: Buffer.concat([header("offer"), mine.point, mine.commitment]),
+    confirm: (self, response, token) => confirm(mine, self, response, token),
+  };
 }
 
-/** Message 2, from the joiner. Answer one offer only: each answer lets its sender test one guess at the words. */
-export function respond(attempt: Attempt, self: Self, offered: Buffer): Buffer {
-  const { point, session } = joinerSession(attempt, offered);
-  return Buffer.concat([header("response"), point, seal(session, "joiner", card(session, "joiner", self, NOTHING))]);
+/** Answer one offer only: each answer lets its sender test one guess at the words. */
+export function joinerOf(attempt: Attempt, self: Self, offered: Buffer): Joiner {
+  const mine = joinerSession(attempt, offered);
+  const box = seal(mine.session, "joiner", card(mine.session, "joiner", self, NOTHING));
+  return {
+    response: Buffer.concat([header("response"), mine.point, box]),
+    finish: (confirmation) => finish(mine, self, confirmation),
+  };
 }
 
-/**
- * Message 3, from the starter. Store `response` before sending this, and never confirm another with the same seed:
- * a second would be a second guess, and one made knowing the nonce could steer the safety words.
- */
-export function confirm(
-  attempt: Attempt,
-  self: Self,
-  response: Buffer,
-  token: Buffer,
-): { message: Buffer; paired: Paired | null } {
+function confirm(mine: StarterShare, self: Self, response: Buffer, token: Buffer): Confirmation {
   const spent = { message: header("spent"), paired: null };
   const fields = parse("response", response, POINT_BYTES, BOX_OVERHEAD + CARD_BYTES);
   if (!fields) return spent;
   const [theirPoint, box] = fields;
-  const { scalar, point, commitment, nonce } = starterShare(attempt);
+  const { scalar, point, commitment, nonce } = mine;
   const shared = multiply(scalar, theirPoint);
   if (!shared) return spent;
 
@@ -89,17 +124,9 @@ export function confirm(
   };
 }
 
-/** The joiner's last step. Null when the invite is spent, or the confirmation is not the starter's own. */
-export function finish(
-  attempt: Attempt,
-  self: Self,
-  offered: Buffer,
-  confirmation: Buffer,
-): (Paired & { token: Buffer }) | null {
+function finish({ session, commitment }: JoinerSession, self: Self, confirmation: Buffer): Joined | null {
   const [box] = parse("confirmation", confirmation, BOX_OVERHEAD + CARD_BYTES + WORDS_NONCE_BYTES + TOKEN_BYTES) ?? [];
-  if (!box) return null;
-  const { session, commitment } = joinerSession(attempt, offered);
-  const plain = open(session, "starter", box);
+  const plain = box && open(session, "starter", box);
   if (!plain) return null;
 
   const [theirCard, nonce, token] = split(plain, CARD_BYTES, WORDS_NONCE_BYTES, TOKEN_BYTES);
@@ -108,13 +135,13 @@ export function finish(
   return { peer, token, ...secrets(session, nonce, peer.key, self.identity.key) };
 }
 
-function starterShare(attempt: Attempt): { scalar: bigint; point: Buffer; commitment: Buffer; nonce: Buffer } {
+function starterShare(attempt: Attempt): StarterShare {
   const nonce = derive(attempt.seed, "words nonce", WORDS_NONCE_BYTES);
   const commitment = commitTo(nonce);
   return { ...share(attempt, "starter", commitment, NOTHING), commitment, nonce };
 }
 
-function joinerSession(attempt: Attempt, offered: Buffer): { point: Buffer; session: Buffer; commitment: Buffer } {
+function joinerSession(attempt: Attempt, offered: Buffer): JoinerSession {
   const fields = parse("offer", offered, POINT_BYTES, COMMITMENT_BYTES);
   if (fields) {
     const [theirPoint, commitment] = fields;

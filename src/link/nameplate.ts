@@ -4,8 +4,8 @@ import { WIRE_VERSION } from "../relay/wire.ts";
 import { Channel, type Presence } from "./channel.ts";
 import type { Hello } from "./dial.ts";
 
-/** The entry to add next, or else to wait, start again, stop, or stop and mark the invite as withdrawn. */
-export type Next = Buffer | "wait" | "again" | "done" | "withdraw";
+/** The entry to add next, or else to wait, stop, or stop and mark the invite as withdrawn. */
+export type Next = Buffer | "wait" | "done" | "withdraw";
 
 const HANDSHAKE_ENTRIES = 3;
 
@@ -36,7 +36,6 @@ export function meet(side: Handshaker, signal: AbortSignal): Promise<void> {
     const next = side.next(entries, presence);
     if (next === "withdraw") channel.send({ type: "done" });
     if (next === "done" || next === "withdraw") channel.close();
-    else if (next === "again") channel.reconnect("The nameplate was taken.");
     else if (next !== "wait") {
       sending = next;
       channel.append("append", entries.length, next);

@@ -18,7 +18,6 @@ const refusalCode = z.enum([
   "token",
   "unknown",
   "expired",
-  "taken",
   "full",
   "limit",
   "unavailable",

@@ -1,6 +1,14 @@
 // The handshake, from each side. It makes a peer: two pinned keys and a pair secret.
 import { createHmac, randomInt } from "node:crypto";
-import { type Attempt, confirm, finish, offer, type Paired, respond } from "../crypto/handshake.ts";
+import {
+  type Confirmation,
+  type Joined,
+  type Joiner,
+  joinerOf,
+  type Paired,
+  type Starter,
+  starterOf,
+} from "../crypto/handshake.ts";
 import { newSecret } from "../crypto/identity.ts";
 import { BadInput, Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
@@ -17,6 +25,12 @@ import { bytes, type Here, linkOf } from "./here.ts";
 import type { Route } from "./route.ts";
 import { Abandoned, wantsToEnd } from "./safety-words.ts";
 import { TIMING } from "./timing.ts";
+
+/** Under a thousandth of a relay's nameplates are in use. */
+const MOST_DRAWS = 5;
+
+/** The nameplate that was drawn is someone else's. */
+class Taken extends Error {}
 
 export function peerFrom(home: Home, paired: Paired, skipQuestion: boolean): Peer {
   const verified = contactWithKey(home, paired.peer.key)?.verified;
@@ -52,7 +66,8 @@ export async function pairAsStarter(here: Here, route: Route): Promise<Peer> {
     words: newWords(),
     expires: Date.now() + TIMING.invite,
   };
-  let { nameplate } = saved;
+  let claim = saved.nameplate === undefined ? null : claimOf(saved.nameplate);
+  let answer: Confirmation | undefined;
   let { peer } = link;
   let announced = false;
   const expired = "The invite expired before anyone joined.";
@@ -61,29 +76,31 @@ export async function pairAsStarter(here: Here, route: Route): Promise<Peer> {
     throw new Failure(`${why} Your brief is kept: seshi resume ${shortId(id)} makes a new invite.`);
   };
 
+  function claimOf(nameplate: string): Starter & { nameplate: string } {
+    return { nameplate, ...starterOf({ seed: bytes(saved.seed), words: saved.words, nameplate }) };
+  }
+
   function next([first, response, confirmation]: Buffer[]): Next {
-    const attempt: Attempt = { seed: bytes(saved.seed), words: saved.words, nameplate: nameplate ?? "" };
-    const mine = offer(attempt);
-    if (!first) return mine;
-    if (!first.equals(mine)) {
+    if (!claim) throw new Error("The relay answered before a nameplate was claimed.");
+    const { nameplate, offer } = claim;
+    if (!first) return offer;
+    if (!first.equals(offer)) {
       if (saved.nameplate) giveUp("The relay lost this invite.");
-      nameplate = undefined;
-      return "again";
+      throw new Taken();
     }
     if (!announced && !saved.response) {
       announced = true;
       saved = { ...saved, nameplate };
       update(home, id, "link", { attempt: saved, reached: true });
-      route.announceInvite(
-        formatInvite({ kind: "code", nameplate: attempt.nameplate, words: saved.words, relay: linkOf(here).relay }),
-      );
+      route.announceInvite(formatInvite({ kind: "code", nameplate, words: saved.words, relay: linkOf(here).relay }));
     }
     route.reached();
     if (!response) return saved.response ? bytes(saved.response) : "wait";
     if (saved.response && !response.equals(bytes(saved.response)))
       giveUp("A second person answered this invite, which admits one attempt.");
 
-    const { message, paired } = confirm(attempt, { identity, name: setup.name }, response, bytes(link.token));
+    answer ??= claim.confirm({ identity, name: setup.name }, response, bytes(link.token));
+    const { message, paired } = answer;
     if (!saved.response) {
       // The one attempt is on disk before anything answers it, so no crash can grant a second guess.
       saved = { ...saved, response: response.toString("base64url") };
@@ -103,8 +120,8 @@ export async function pairAsStarter(here: Here, route: Route): Promise<Peer> {
     token: route.token,
     claim: true,
     nameplate({ digits }) {
-      nameplate ??= String(randomInt(10 ** (digits - 1), 10 ** digits));
-      return nameplate;
+      claim ??= claimOf(String(randomInt(10 ** (digits - 1), 10 ** digits)));
+      return claim.nameplate;
     },
     next,
     down: (reason) => route.down(reason),
@@ -121,14 +138,18 @@ export async function pairAsStarter(here: Here, route: Route): Promise<Peer> {
   const stopListening = home.listen(id, look);
   try {
     look();
-    for (;;) {
+    for (let draws = 1; ; draws++) {
       try {
         await meet(side, AbortSignal.any([here.signal, stop.signal]));
         break;
       } catch (error) {
-        if (!(error instanceof Refused && error.code === "expired")) throw error;
+        if (!(error instanceof Taken || (error instanceof Refused && error.code === "expired"))) throw error;
         if (saved.nameplate) giveUp(expired);
-        nameplate = undefined;
+        if (draws === MOST_DRAWS)
+          throw new Failure(
+            `The relay says that each of ${MOST_DRAWS} invite numbers is taken, which cannot be chance. Nothing was sent. Start again, on another relay.`,
+          );
+        claim = null;
       }
     }
   } finally {
@@ -160,13 +181,13 @@ export async function pairAsJoiner(
   code: Code,
   waiting: (text: string) => void,
   signal: AbortSignal,
-): Promise<Paired & { token: Buffer }> {
+): Promise<Joined> {
   const self = { identity: identityOf(home), name };
   const ask = "Ask them for a new one.";
-  let result: ReturnType<typeof finish> = null;
+  let result: Joined | null = null;
   let reached = false;
   let slow: NodeJS.Timeout | undefined;
-  let response: Buffer | undefined;
+  let joiner: Joiner | undefined;
 
   function next([first, taken, confirmation]: Buffer[], starter: Presence | null): Next {
     if (!first) throw new Refused("unknown", "");
@@ -177,18 +198,17 @@ export async function pairAsJoiner(
       .update(`seshi join ${code.words.join(" ")} `)
       .update(first)
       .digest();
-    const attempt = { seed, nameplate: code.nameplate, words: code.words };
-    response ??= respond(attempt, self, first);
+    joiner ??= joinerOf({ seed, nameplate: code.nameplate, words: code.words }, self, first);
     slow ??= setTimeout(
       waiting,
       TIMING.blip,
       "Their seshi is not answering yet. Waiting for it. If you stop, the same join command carries on.",
     );
-    if (!taken) return response;
-    if (!taken.equals(response))
+    if (!taken) return joiner.response;
+    if (!taken.equals(joiner.response))
       throw new Failure(`This invite has already been used, and an invite admits one attempt. ${ask}`);
     if (!confirmation) return "wait";
-    result = finish(attempt, self, first, confirmation);
+    result = joiner.finish(confirmation);
     return "done";
   }
 

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { sealBox } from "../../src/crypto/aead.ts";
 import { derive, uint32 } from "../../src/crypto/bytes.ts";
 import { generator, multiply, sessionKey } from "../../src/crypto/cpace.ts";
-import { confirm, finish, offer, respond } from "../../src/crypto/handshake.ts";
+import { joinerOf, starterOf } from "../../src/crypto/handshake.ts";
 import { identityFrom } from "../../src/crypto/identity.ts";
 import { BadInput, Failure } from "../../src/errors.ts";
 
@@ -19,6 +19,12 @@ const attempt = (fill, changes = {}) => ({
 });
 const [ana, ben, eve] = [self("Ana", 1), self("Benedikt 本", 2), self("Eve", 3)];
 const token = Buffer.alloc(16, 7);
+
+// Each step starts from the seed alone, as after a crash.
+const offer = (from) => starterOf(from).offer;
+const respond = (from, me, one) => joinerOf(from, me, one).response;
+const confirm = (from, ...rest) => starterOf(from).confirm(...rest);
+const finish = (from, me, one, three) => joinerOf(from, me, one).finish(three);
 
 function pair(starter = attempt(10), joiner = attempt(11), [first, second] = [ana, ben]) {
   const one = offer(starter);

@@ -77,6 +77,22 @@ test("a used, unknown, withdrawn, expired or own invite each has its own message
   savedNothing(eve);
 });
 
+test("a starter that draws someone else's invite number draws again, but not for ever", async () => {
+  const wire = await proxy((await serve()).url);
+  const theirs = await invited(["--relay", wire.target]);
+  const [nameplate] = theirs.invite.split("-");
+  let clashes = 2;
+  wire.tamper = (message) => {
+    if (message.type !== "nameplate" || clashes-- <= 0) return;
+    return [{ ...message, bytes: JSON.stringify({ ...JSON.parse(message.bytes), nameplate }) }];
+  };
+  const mine = await invited(["--relay", wire.url]);
+  for (const { ben, invite } of [mine, theirs]) await ben.begin("join", invite).next("paired");
+
+  clashes = Number.POSITIVE_INFINITY;
+  await fails(mine.ana.begin("start", "--relay", wire.url), 1, "each of 5 invite numbers is taken");
+});
+
 test("a joiner killed before it is paired runs the same join again, while the starter is away", async () => {
   const { url } = await serve();
   const { ana, ben, invite } = await invited(["--relay", url, "--yes"]);
