@@ -1,7 +1,7 @@
 // Under Node 18 to 23: finds or fetches the pinned Node, and runs the same command under it.
 import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { constants, homedir } from "node:os";
+import { constants } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { isatty } from "node:tty";
 import { fileURLToPath } from "node:url";
@@ -10,13 +10,16 @@ const PINNED = "24.24.0";
 const FETCH_TIMEOUT_MS = 300_000;
 
 const here = dirname(fileURLToPath(import.meta.url));
-const { XDG_CACHE_HOME = "" } = process.env;
-const note = join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), ".cache"), "seshi", `node-${PINNED}`);
 
-const known = [join(here, "../node_modules/node/bin/node"), remembered()].find(isTrusted);
-const source = known ? "" : ", which npx fetches once";
-console.error(`seshi needs Node 24 and this is ${process.versions.node}, so it goes on under Node ${PINNED}${source}.`);
-relaunch(known ?? remember(fetchNode()));
+export function goOnUnderPinnedNode(cache) {
+  const note = join(cache, `node-${PINNED}`);
+  const known = [join(here, "../node_modules/node/bin/node"), remembered(note)].find(isTrusted);
+  const source = known ? "" : ", which npx fetches once";
+  console.error(
+    `seshi needs Node 24 and this is ${process.versions.node}, so it goes on under Node ${PINNED}${source}.`,
+  );
+  relaunch(known ?? remember(note, fetchNode()), note);
+}
 
 /** A file that exists, and that no other user could have written. */
 function isTrusted(path) {
@@ -28,11 +31,11 @@ function isTrusted(path) {
   }
 }
 
-function remembered() {
+function remembered(note) {
   return isTrusted(note) ? readFileSync(note, "utf8") : "";
 }
 
-function remember(node) {
+function remember(note, node) {
   try {
     mkdirSync(dirname(note), { recursive: true, mode: 0o700 });
     writeFileSync(`${note}.${process.pid}`, node, { mode: 0o600, flag: "wx" });
@@ -64,7 +67,7 @@ function fetchNode() {
   fail(`npx could not fetch Node ${PINNED}: ${npx.error?.message || said || "it did not run that version"}`);
 }
 
-function relaunch(node) {
+function relaunch(node, note) {
   const child = spawn(node, [join(here, "seshi.mjs"), ...process.argv.slice(2)], {
     env: { ...process.env, SESHI_RELAUNCHED: "1" },
     stdio: ["inherit", "inherit", "inherit", "ipc"],

@@ -1,11 +1,20 @@
 #!/usr/bin/env node
 // What the `seshi` command and the plugin both start. It must still load on Node 18.
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+
+// Node's own choice of cache is under /tmp, where another user could plant code.
+const { XDG_CACHE_HOME = "" } = process.env;
+const cache = join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), ".cache"), "seshi");
+
 if (Number.parseInt(process.versions.node, 10) < 24) {
-  await import("./older-node.mjs");
+  (await import("./older-node.mjs")).goOnUnderPinnedNode(cache);
 } else {
   hideSqliteWarning();
   if (process.env.SESHI_RELAUNCHED) endWithParent();
-  await import("./dist/main.mjs");
+  const { createRequire, enableCompileCache } = process.getBuiltinModule("node:module");
+  enableCompileCache(cache);
+  await createRequire(import.meta.url)("./dist/main.cjs").finished;
 }
 
 /** Early releases of Node 24 call node:sqlite experimental, at every start. */

@@ -1,43 +1,32 @@
 // Builds the one bundle that the plugin and the installed command share: `node scripts/bundle.ts [FOLDER]`.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build, type Plugin } from "esbuild";
+import { build } from "esbuild";
 import { thirdPartyLicenses } from "./licenses.ts";
 
 const root = join(import.meta.dirname, "..");
-
-/** Importing a built-in module reads all of its lazy exports, which loads much of Node. Asking for it does not. */
-const lazyBuiltins: Plugin = {
-  name: "lazy-builtins",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
-    }));
-  },
-};
 
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   const command = await build({
     absWorkingDir: root,
     entryPoints: ["src/cli/main.ts"],
-    outdir,
-    outExtension: { ".js": ".mjs" },
+    // One script, which Node's compile cache loads faster than many modules. Each command runs only the parts it needs.
+    outfile: join(outdir, "main.cjs"),
     bundle: true,
-    // Each command loads only the chunks that it needs.
-    splitting: true,
-    format: "esm",
+    format: "cjs",
     platform: "node",
     target: "node24",
     minify: true,
-    // Chunk names hash their sources' paths, which must not depend on where node_modules really is.
+    // The output must not depend on where node_modules really is.
     preserveSymlinks: true,
-    plugins: [lazyBuiltins],
     external: ["bufferutil", "utf-8-validate", "pg-native"],
-    banner: { js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    define: {
+      "import.meta.dirname": "__dirname",
+      // Or ws would search the disk for native add-ons that seshi never ships.
+      "process.env.WS_NO_BUFFER_UTIL": "true",
+      "process.env.WS_NO_UTF_8_VALIDATE": "true",
+    },
     metafile: true,
     logLevel: "warning",
   });

@@ -47,19 +47,13 @@ async function askName(home: Home): Promise<void> {
 }
 
 /** On a terminal, asks for what a newcomer is likely to have left out. */
-async function completed(
-  home: Home,
-  flags: Flags,
-  wishes: Wishes,
-  briefQuestion: string,
-  usesClaude = (flags.agent ?? "claude") === "claude" && !flags.with,
-): Promise<Wishes> {
+async function completed(home: Home, flags: Flags, wishes: Wishes, briefQuestion: string): Promise<Wishes> {
   if (flags.json || flags.yes || !hasTerminal()) return wishes;
   await askName(home);
   if (flags.agent === "none") return wishes;
   const needsBrief = !wishes.text && !wishes.brief;
   // Nobody should type a brief only to hear that there is no agent to read it.
-  if (needsBrief && usesClaude) await (await import("../agents/claude/preflight.ts")).checkClaude();
+  if (needsBrief) await wishes.claude;
   const text = needsBrief
     ? ((await askLine(`${briefQuestion} Only your own agent reads this.\n› `)) ?? undefined)
     : wishes.text;
@@ -106,7 +100,7 @@ export async function join(args: string[], flags: Flags): Promise<void> {
 export async function amend(id: string, words: string[], flags: Flags): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
   const old = choose(home, id, ENDED);
-  const wishes = await completed(home, flags, wishesOf(flags, words), "What do you want to change?", false);
+  const wishes = await completed(home, flags, wishesOf(flags, words), "What do you want to change?");
   await converse(home, await begin.amend(home, old.id, wishes, teller(flags)), flags, stop, true);
 }
 

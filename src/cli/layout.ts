@@ -13,7 +13,8 @@ import { type Attached, namesOf, type State } from "../protocol/state.ts";
 import { fieldLabel, type Line, type OpLine } from "../protocol/transcript.ts";
 import { bold, dim, paint, type Style } from "./output.ts";
 
-const wrapping = process.stdout.isTTY ? await import("../person/wrap.ts") : null;
+// Its Unicode tables are slow to load, and only a terminal needs them. The bundle runs a required file on demand.
+const wrapping: typeof import("../person/wrap.ts") | null = process.stdout.isTTY ? require("../person/wrap.ts") : null;
 
 const WIDEST = 110;
 const UNCHANGED_SHOWN = 120;

@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { BadInput, Failure, messageOf } from "../errors.ts";
+import type { Flags } from "./converse.ts";
 
 // Most commands parse too little to repay zod's compiling of each schema. It reads this setting when it loads.
 Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
@@ -55,6 +56,15 @@ function conversing(declared: Command): Command {
     );
 }
 
+/** Asking `claude` about itself takes longer than pairing does, so it runs while the command loads. */
+async function beginning(name: "start" | "join", words: string[], flags: Flags): Promise<void> {
+  const needsClaude = (flags.agent ?? "claude") === "claude" && !flags.with;
+  const claude = needsClaude ? (await import("../agents/claude/preflight.ts")).checkClaude() : undefined;
+  // It is reported where it is awaited, which may be after a question to the person.
+  claude?.catch(() => {});
+  await (await import("./converse.ts"))[name](words, { ...flags, claude });
+}
+
 const MOVES = ["--moves <n>", "the budget of agent moves, for both sides together (default: 24)"] as const;
 
 program.commandsGroup("Begin:");
@@ -70,12 +80,12 @@ conversing(
       .option("--with <contact>", "with someone you have paired with before; they need not be online")
       .option(...MOVES),
   ),
-).action(async (words, flags) => (await import("./converse.ts")).start(words, flags));
+).action((words, flags) => beginning("start", words, flags));
 conversing(
   command("join", "answer an invite")
     .argument("<invite...>", "the invite, followed by your brief")
     .usage("[options] INVITE [BRIEF]"),
-).action(async (args, flags) => (await import("./converse.ts")).join(args, flags));
+).action((args, flags) => beginning("join", args, flags));
 conversing(hosting(command("resume [id]", "carry on after Ctrl-C, a crash or a reboot")))
   .option("--invite", "print an invite that leads the other side to where the conversation is now")
   .addOption(new Option("--background").hideHelp())
@@ -218,6 +228,7 @@ async function report(error: unknown): Promise<number> {
 // A reader that has gone away, such as `head` or a closed terminal, is no reason to fail.
 process.stdout.on("error", () => {});
 process.on("uncaughtException", (error) => void report(error).then(process.exit));
-await main(process.argv.slice(2)).catch(async (error: unknown) => {
+/** The launcher awaits this, so that a command that never finishes cannot exit with 0. */
+export const finished: Promise<void> = main(process.argv.slice(2)).catch(async (error: unknown) => {
   process.exitCode = await report(error);
 });

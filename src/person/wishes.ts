@@ -1,5 +1,6 @@
 // What a person asks for when they begin or resume, checked before any invite is made or spent.
 import { resolve } from "node:path";
+import type { ClaudeCheck } from "../agents/claude/preflight.ts";
 import { BadInput } from "../errors.ts";
 import { readBrief } from "../guard/brief.ts";
 import { readNeverSend } from "../guard/never-send.ts";
@@ -38,6 +39,8 @@ export interface Wishes {
   with?: string;
   moves?: string;
   invite?: boolean;
+  /** The check of Claude Code, where the face has begun it already. */
+  claude?: Promise<ClaudeCheck>;
   /** Sees exactly what will be used, before anything is stored, sent or spent. It throws to call it off. */
   approve?: (plan: Plan) => Promise<void>;
 }
@@ -116,7 +119,7 @@ export async function prepare(
   const [attachments, claude, shared] = await Promise.all([
     readAttachments(wishes),
     hasAgent && agent === "claude"
-      ? import("../agents/claude/preflight.ts").then(({ checkClaude }) => checkClaude())
+      ? (wishes.claude ?? import("../agents/claude/preflight.ts").then(({ checkClaude }) => checkClaude()))
       : null,
     hasAgent ? describeSharing(setup) : null,
   ]);

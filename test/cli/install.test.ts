@@ -5,6 +5,7 @@ import {
   chmodSync,
   cpSync,
   existsSync,
+  globSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -82,7 +83,7 @@ function launcherFor(program, npx = `shift 3; exec "${process.execPath}" "$@"`) 
   mkdirSync(join(plugin, "dist"), { recursive: true });
   mkdirSync(bin);
   for (const name of ["seshi.mjs", "older-node.mjs"]) cpSync(join(PLUGIN, name), join(plugin, name));
-  writeFileSync(join(plugin, "dist/main.mjs"), program);
+  writeFileSync(join(plugin, "dist/main.cjs"), program);
   if (npx) writeFileSync(join(bin, "npx"), `#!/bin/sh\necho "$PWD $3" >> "${calls}"\n${npx}\n`, { mode: 0o755 });
   return {
     folder,
@@ -102,11 +103,24 @@ test("the launcher hides SQLite's experimental warning, and no other", () => {
   expect(stderr).not.toContain("SQLite");
 });
 
+test("the launcher keeps compiled code in the person's own cache, never in a shared folder", () => {
+  const { folder, file, options } = launcherFor("");
+  const TMPDIR = scratch();
+  expect(run(process.execPath, [file], { ...options, env: { ...options.env, TMPDIR } }).status).toBe(0);
+  expect(globSync(".cache/seshi/*/*", { cwd: folder })).toHaveLength(1);
+  expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test("a command that is left with nothing to wait for does not pass for one that succeeded", () => {
+  const { file, options } = launcherFor("exports.finished = new Promise(() => {});");
+  expect(run(process.execPath, [file], options).status).toBeGreaterThan(0);
+});
+
 const olderNode = onPath("node").find((node) => /^v(1[89]|2[0-3])\./.test(run(node, ["--version"]).stdout));
 
 describe.skipIf(!olderNode)("under an older Node (skipped where PATH has none)", () => {
   const ECHO = `
-    import { readFileSync } from "node:fs";
+    const { readFileSync } = require("node:fs");
     console.log(JSON.stringify([process.versions.node, process.cwd(), readFileSync(0, "utf8"), ...process.argv.slice(2)]));
     process.exitCode = 3;`;
 

@@ -10,5 +10,7 @@ export default async function setup() {
   cpSync(join(root, "plugin"), plugin, { recursive: true });
   await bundle(join(plugin, "dist"));
   process.env.SESHI_TEST_PLUGIN = plugin;
-  return () => rmSync(plugin, { recursive: true, force: true });
+  return () => {
+    for (const folder of [plugin, `${plugin}-cache`]) rmSync(folder, { recursive: true, force: true });
+  };
 }

@@ -14,6 +14,9 @@ export const LAUNCHER = join(PLUGIN, "seshi.mjs");
 /** The project's node and claude come first, and nothing else of this machine's environment is passed on. */
 export const PATH = [dirname(process.execPath), join(ROOT, "node_modules/.bin"), "/usr/bin", "/bin"].join(":");
 
+/** One compile cache for the whole run, which goes when the run does. */
+const XDG_CACHE_HOME = `${PLUGIN}-cache`;
+
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "seshi-test-")));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
@@ -28,7 +31,7 @@ export function outsideData(name) {
 
 export function launch(args, { env = {}, cwd, prefix = [] } = {}) {
   const [program, ...rest] = [...prefix, process.execPath, LAUNCHER, ...args];
-  const child = spawn(program, rest, { env: { PATH, ...env }, cwd, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, rest, { env: { PATH, XDG_CACHE_HOME, ...env }, cwd, stdio: ["ignore", "pipe", "pipe"] });
   const changes = new EventEmitter().setMaxListeners(0);
   const taken = new Set();
   const run = { child, stdout: "", stderr: "", events: [], code: undefined };

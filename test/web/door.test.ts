@@ -88,7 +88,7 @@ test("it serves its own four files under a strict policy, on 127.0.0.1 alone", a
     );
     expect(headers["content-security-policy"]).not.toMatch(/unsafe|\*|data:/);
   }
-  for (const path of ["/../main.mjs", "/%2e%2e/main.mjs", "/page/main.js"])
+  for (const path of ["/../main.cjs", "/%2e%2e/main.cjs", "/page/main.js"])
     expect([400, 404]).toContain((await send(path)).status);
   await expect(once(connect(Number(url.port), "127.0.0.2"), "connect")).rejects.toThrow();
   expect(readFileSync(join(PLUGIN, "dist/THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(/^preact \d/m);

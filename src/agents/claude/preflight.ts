@@ -15,6 +15,12 @@ const Status = z.object({
   apiKeySource: z.string().optional(),
 });
 
+export interface ClaudeCheck {
+  version: string;
+  /** Completes "billed to …". */
+  billed: string;
+}
+
 interface Output {
   error: { code?: unknown; killed?: boolean | undefined } | null;
   stdout: string;
@@ -42,7 +48,7 @@ function billedTo(status: z.infer<typeof Status>, env: NodeJS.ProcessEnv): strin
   return `your Claude Code login (${status.authMethod})`;
 }
 
-async function check(): Promise<{ version: string; billed: string }> {
+async function check(): Promise<ClaudeCheck> {
   // The login is asked about as the agent will see it: without project settings, and with what is carried over.
   // `auth status` does not run a key helper, so a placeholder keeps the real one off the command line.
   const settings = claudeSettings();
@@ -69,8 +75,7 @@ async function check(): Promise<{ version: string; billed: string }> {
   return { version: about.stdout.trim().replace(/\s.*/s, ""), billed: billedTo(status, env) };
 }
 
-/** `billed` completes "billed to …". */
-export function checkClaude(): Promise<{ version: string; billed: string }> {
+export function checkClaude(): Promise<ClaudeCheck> {
   return check().catch((error) => {
     throw new Failure(`${messageOf(error)} Or make the moves yourself, with --agent none.`);
   });
