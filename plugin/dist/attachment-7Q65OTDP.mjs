@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{a,b,c,d}from"./chunk-XMXMFYWU.mjs";import"./chunk-PONLWS7Q.mjs";import"./chunk-PYXTC4Y3.mjs";import"./chunk-QGNZPQ7Z.mjs";import"./chunk-C2GPFQFA.mjs";import"./chunk-LXULT4OZ.mjs";import"./chunk-7PQICSXP.mjs";import"./chunk-I5PTVUFU.mjs";import"./chunk-2M4JDTJ5.mjs";import"./chunk-PXHPI7TF.mjs";import"./chunk-CWCMB3DM.mjs";export{a as PLAIN_DIFF,b as readAttachment,c as readDiff,d as scannable};

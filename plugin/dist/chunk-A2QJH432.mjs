@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{a as e}from"./chunk-4Q5NWK64.mjs";import{a as p}from"./chunk-PXHPI7TF.mjs";import{d as m}from"./chunk-CWCMB3DM.mjs";var o=m(p(),1);function u(r){let n={PATH:process.env.PATH,LC_ALL:"C",TZ:"UTC"};return new Promise(t=>{(0,o.execFile)("ps",["-o","lstart=","-p",String(r)],{env:n},(i,s)=>{t(!i&&s.trim()||null)})})}async function c(r,n){r>1&&await u(r)===n&&e(r,"SIGKILL")}export{u as a,c as b};

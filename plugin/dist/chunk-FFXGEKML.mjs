@@ -1,5 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{c as f,e as g,h as a}from"./chunk-IHB2XDUW.mjs";import{a as y}from"./chunk-OTE5H7D5.mjs";import{d as h}from"./chunk-CWCMB3DM.mjs";var i=h(y(),1);var B=Buffer.from("SSHSIG"),I=1,u="ssh-ed25519",S="seshi",E="",o="sha512",m=`-----BEGIN SSH SIGNATURE-----
-`,b=`-----END SSH SIGNATURE-----
-`;function G(n,r){return p(n.key,n.sign(l(r)))}function H(n,r,t){let e=Buffer.from(t.slice(m.length,-b.length),"base64").subarray(-g);return r.isWellFormed()&&t===p(n,e)&&a(n,l(r),e)}function R(n){return`${u} ${c(n).toString("base64")}`}function D(n){return`SHA256:${(0,i.hash)("sha256",c(n),"base64").replace("=","")}`}function l(n){return Buffer.concat([B,s(S,E,o,(0,i.hash)(o,n,"buffer"))])}function p(n,r){let t=s(c(n),S,E,o,s(u,r)),e=Buffer.concat([B,f(I),t]).toString("base64");return m+e.replace(/.{1,70}/g,`$&
-`)+b}function c(n){return s(u,Buffer.from(n,"base64url"))}function s(...n){return Buffer.concat(n.flatMap(r=>[f(Buffer.byteLength(r)),Buffer.from(r)]))}export{G as a,H as b,R as c,D as d};

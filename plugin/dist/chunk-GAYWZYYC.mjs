@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{i as p,j as f}from"./chunk-EB6JNHXY.mjs";import{b as m}from"./chunk-CF4FAO56.mjs";import{j as a}from"./chunk-A2L46YHY.mjs";import{c as s}from"./chunk-33WNKTJT.mjs";import{b as e}from"./chunk-2WRF36SH.mjs";import{r}from"./chunk-T4YIEPZU.mjs";async function w(t,o,u,n){s(t,o,u);try{e(t,r(t,o))||await f(t,o,{signal:n})}catch(i){if(!(i instanceof p))throw i}let c=AbortSignal.any([n,AbortSignal.timeout(a.end*3)]);await m(t,o,()=>r(t,o).summary.outcome!==null,c)}export{w as a};

@@ -1,3 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{a as c}from"./chunk-ZOLAH6W2.mjs";import{h as o,l as e}from"./chunk-EGRU66EF.mjs";import{d as p}from"./chunk-CWCMB3DM.mjs";var i=p(c(),1);function s(t,r){return(0,i.styleText)(t,r,{stream:process.stdout})}var f=t=>s("dim",t),d=t=>s("bold",t);function u(t=""){process.stdout.write(`${t}
-`)}function g(t){u(e(t))}function x(){return!!(process.stdin.isTTY&&process.stdout.isTTY)}function m(t,r){return`${t} ${r}${t===1?"":"s"}`}function a(t,r){let n=o(t);return n.length>r?`${n.slice(0,r-1).toWellFormed()}\u2026`:n}export{s as a,f as b,d as c,u as d,g as e,x as f,m as g,a as h};

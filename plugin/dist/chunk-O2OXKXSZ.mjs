@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{a as i}from"./chunk-DDVAKIAE.mjs";import{d as s}from"./chunk-CWCMB3DM.mjs";var r=s(i(),1);function a(){let n=new AbortController,o=0,e=t=>{n.signal.aborted&&process.exit(o),o=128+r.constants.signals[t],n.abort()};for(let t of["SIGINT","SIGTERM","SIGHUP"])process.on(t,()=>e(t));return{signal:n.signal,interrupt:()=>e("SIGINT"),exitCode:()=>o,byPerson:()=>o===130}}export{a};

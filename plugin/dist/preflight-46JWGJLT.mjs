@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{a}from"./chunk-WQIRCNQV.mjs";import"./chunk-BXMKFOXG.mjs";import"./chunk-ZK3ZFV7M.mjs";import"./chunk-DDVAKIAE.mjs";import"./chunk-7PQICSXP.mjs";import"./chunk-I5PTVUFU.mjs";import"./chunk-LAWKXDZP.mjs";import"./chunk-2M4JDTJ5.mjs";import"./chunk-4Q5NWK64.mjs";import"./chunk-PXHPI7TF.mjs";import"./chunk-CWCMB3DM.mjs";export{a as checkClaude};

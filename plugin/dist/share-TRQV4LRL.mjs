@@ -1,2 +1,0 @@
-const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);
-import{d as a,e as b,f as c}from"./chunk-AJV2ZEKW.mjs";import"./chunk-PONLWS7Q.mjs";import"./chunk-PYXTC4Y3.mjs";import"./chunk-C2GPFQFA.mjs";import"./chunk-EGRU66EF.mjs";import"./chunk-DDVAKIAE.mjs";import"./chunk-7PQICSXP.mjs";import"./chunk-2VJ7VLSZ.mjs";import"./chunk-I5PTVUFU.mjs";import"./chunk-LAWKXDZP.mjs";import"./chunk-2M4JDTJ5.mjs";import"./chunk-PXHPI7TF.mjs";import"./chunk-CWCMB3DM.mjs";export{c as describeShare,a as freeName,b as planShare};
