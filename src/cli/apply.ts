@@ -1,4 +1,5 @@
 // seshi apply: shows a conversation's patch, and stages it on a yes.
+import { counted } from "../counted.ts";
 import { BadInput, Failure } from "../errors.ts";
 import { type Inspection, inspectPatch, stagePatch } from "../guard/patch.ts";
 import { forLine, forTerminal } from "../guard/text.ts";
@@ -11,7 +12,7 @@ import { other, SIDES, type Side } from "../protocol/sides.ts";
 import { type Attached, namesOf, type State } from "../protocol/state.ts";
 import { attachmentOf } from "../runner/crew.ts";
 import { indented } from "./layout.ts";
-import { bold, count, hasTerminal, paint, print } from "./output.ts";
+import { bold, hasTerminal, paint, print } from "./output.ts";
 import { confirm } from "./question.ts";
 
 export interface ApplyOptions {
@@ -47,7 +48,7 @@ function showPatch(bytes: Buffer): void {
 
 function showFiles({ files, runsCode, root }: Inspection): void {
   const list = (texts: string[]): void => print(texts.map((text) => indented(forLine(text), "    ", "  ")).join("\n"));
-  print(`\nIt changes ${count(files.length, "file")} in ${forLine(root)}:`);
+  print(`\nIt changes ${counted(files.length, "file")} in ${forLine(root)}:`);
   list(files.map(({ path, lines }) => `${path}  ${lines ? `+${lines.added} -${lines.removed}` : "binary"}`));
   const warnings = {
     "These can run code, or instruct an agent, without your asking. Read them with care:": runsCode,

@@ -1,5 +1,7 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
+
 import { homedir } from "node:os";
+import { counted } from "../counted.ts";
 import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
@@ -16,7 +18,7 @@ import type { Tell, Wishes } from "../person/wishes.ts";
 import { contactInvite } from "../runner/route.ts";
 import { type Result, run } from "../runner/runner.ts";
 import { desktopFace, jsonFace, notify, plainFace } from "./face.ts";
-import { count, dim, hasTerminal, print, printJson } from "./output.ts";
+import { dim, hasTerminal, print, printJson } from "./output.ts";
 import { askLine, confirm } from "./question.ts";
 import { onStop, type Stop } from "./stop.ts";
 import { faceFor, showing } from "./watch.ts";
@@ -61,7 +63,7 @@ async function completed(home: Home, flags: Flags, wishes: Wishes, briefQuestion
   const { planShare } = await import("../guard/share.ts");
   // A folder that is too large to share is not worth offering.
   const plan = await planShare({ paths: [wishes.cwd], context: false, cwd: wishes.cwd }).catch(() => null);
-  const offer = `Let your agent read a copy of this folder (${count(plan?.files.length ?? 0, "file")}, with no git-ignored or secret ones)?`;
+  const offer = `Let your agent read a copy of this folder (${counted(plan?.files.length ?? 0, "file")}, with no git-ignored or secret ones)?`;
   return { ...wishes, text, share: plan?.files.length && (await confirm(offer)) ? [wishes.cwd] : undefined };
 }
 

@@ -1,11 +1,12 @@
 // The commands that put a person's words or files into a conversation from another terminal.
+import { counted } from "../counted.ts";
 import { BadInput } from "../errors.ts";
 import { openAsks } from "../home/asks.ts";
 import { shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { choose, LIVE, splitId } from "../person/choose.ts";
 import * as input from "../person/input.ts";
-import { brief, count, hasTerminal, print } from "./output.ts";
+import { brief, hasTerminal, print } from "./output.ts";
 import { askLine, confirm } from "./question.ts";
 
 function report(home: Home, id: string, done: string): void {
@@ -81,7 +82,7 @@ export async function attach(args: string[], options: { diff?: string; attach?: 
   report(
     home,
     id,
-    `Attached ${count(attachments.length, "file")}. If anything in it must not leave, you will be asked first.`,
+    `Attached ${counted(attachments.length, "file")}. If anything in it must not leave, you will be asked first.`,
   );
   if (unchanged) {
     const why = options.diff?.includes("..") ? " A range of commits leaves out what you have not committed." : "";

@@ -1,3 +1,4 @@
+import { counted } from "../counted.ts";
 import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { findContact, matchContacts } from "../home/contacts.ts";
@@ -5,7 +6,7 @@ import { listConversations, shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { ANY, choose } from "../person/choose.ts";
 import { forgetContact, forgetConversation } from "../person/forget.ts";
-import { brief, count, hasTerminal, print } from "./output.ts";
+import { brief, hasTerminal, print } from "./output.ts";
 import { confirm } from "./question.ts";
 
 export async function forget(
@@ -34,7 +35,7 @@ export async function forget(
     await goAhead(`Forget ${name}? You would have to pair again.`, true);
     const kept = forgetContact(home, known);
     print(
-      `${name} is forgotten.${kept.length > 0 ? ` You still hold ${count(kept.length, "conversation")} with them: ${kept.map(shortId).join(", ")}.` : ""}`,
+      `${name} is forgotten.${kept.length > 0 ? ` You still hold ${counted(kept.length, "conversation")} with them: ${kept.map(shortId).join(", ")}.` : ""}`,
     );
     return;
   }

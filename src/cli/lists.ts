@@ -1,9 +1,10 @@
 // Bare `seshi`, and `convos`. Neither reads a log or touches the network.
+import { counted } from "../counted.ts";
 import { shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { ASK_WORDS, inbox, isCurrent, PHASE_WORDS, type Standing } from "../person/status.ts";
 import { askJson } from "./json.ts";
-import { bold, brief, count, dim, paint, print, printJson } from "./output.ts";
+import { bold, brief, dim, paint, print, printJson } from "./output.ts";
 
 export function standingJson({ id, side, summary, phase, running, activity, updated }: Standing): object {
   const { topic, peer, mode, moves, floor, outcome } = summary;
@@ -64,7 +65,7 @@ export async function whatNeedsMe({ json }: { json?: boolean }): Promise<void> {
   if (live.length === 0) {
     print(
       all.length > 0
-        ? `Nothing needs you. seshi convos lists your ${count(all.length, "conversation")}.`
+        ? `Nothing needs you. seshi convos lists your ${counted(all.length, "conversation")}.`
         : "Nothing here yet.",
     );
     print(

@@ -24,10 +24,6 @@ export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 /** Their text on one line, shortened for a listing. */
 export function brief(text: string, most: number): string {
   const line = forLine(text);

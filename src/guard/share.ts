@@ -1,7 +1,9 @@
 // Decides which files an agent gets a copy of, and tells the person.
+
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { counted } from "../counted.ts";
 import { BadInput } from "../errors.ts";
 import { instructionFiles, skillFolders } from "./context.ts";
 import { readDenyRules } from "./deny-rules.ts";
@@ -172,10 +174,6 @@ export async function planShare(request: ShareRequest): Promise<SharePlan> {
       plan.files.push({ ...file, path: join(place, relative(root, file.source)) });
   }
   return { ...plan, context: request.context ? await planContext(cwd, gatherer) : null, leftOut: gatherer.leftOut };
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function some(names: string[]): string {

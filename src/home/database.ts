@@ -1,8 +1,10 @@
 // Opening this person's SQLite file, and bringing it up to this version's format.
+
 import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { Failure, messageOf } from "../errors.ts";
+import { isBusy, SQLITE, sqliteCode, transact } from "../sqlite.ts";
 
 /** Step n takes a home from version n to n + 1. A released step never changes. */
 const MIGRATIONS = [
@@ -39,17 +41,6 @@ const MIGRATIONS = [
    ) STRICT;
    CREATE INDEX news_by_conversation ON news (conversation, number);`,
 ];
-
-const SQLITE = { busy: 5, full: 13 } as const;
-
-function sqliteCode(error: unknown): number | undefined {
-  const code = (error as { errcode?: unknown } | null)?.errcode;
-  return typeof code === "number" ? code & 0xff : undefined;
-}
-
-export function isBusy(error: unknown): boolean {
-  return sqliteCode(error) === SQLITE.busy;
-}
 
 /** A storage error in words for the person. Any other error is returned as it is. */
 export function explained(error: unknown, folder: string): unknown {
@@ -103,16 +94,4 @@ function migrate(database: DatabaseSync, folder: string): void {
     for (const step of MIGRATIONS.slice(versionOf(database, folder))) database.exec(step);
     database.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
   });
-}
-
-export function transact<T>(database: DatabaseSync, work: () => T): T {
-  database.exec("BEGIN IMMEDIATE");
-  try {
-    const result = work();
-    database.exec("COMMIT");
-    return result;
-  } finally {
-    // A full disk has rolled back by itself.
-    if (database.isTransaction) database.exec("ROLLBACK");
-  }
 }

@@ -2,10 +2,11 @@
 import { mkdirSync, watch, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from "node:sqlite";
+import type { DatabaseSync, SQLInputValue, SQLOutputValue } from "node:sqlite";
 import type * as z from "zod";
 import { Failure } from "../errors.ts";
-import { explained, openDatabase, transact } from "./database.ts";
+import { type Statements, statementsOf, transact } from "../sqlite.ts";
+import { explained, openDatabase } from "./database.ts";
 
 export type Row = Record<string, SQLOutputValue>;
 
@@ -19,13 +20,14 @@ export function homeFolder(): string {
 export class Home {
   readonly folder: string;
   readonly #database: DatabaseSync;
-  readonly #statements = new Map<string, StatementSync>();
+  readonly #statement: Statements;
   readonly #listeners = new Set<(subject: string) => void>();
   #durable = true;
 
   constructor(folder: string = homeFolder()) {
     this.folder = folder;
     this.#database = this.guarded(() => openDatabase(folder));
+    this.#statement = statementsOf(this.#database);
   }
 
   /** Runs storage work, and turns its errors into words for the person. */
@@ -114,11 +116,5 @@ export class Home {
 
   close(): void {
     this.#database.close();
-  }
-
-  #statement(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
   }
 }

@@ -1,8 +1,8 @@
 // One runner per conversation. The lock is an open SQLite transaction, so it dies with its process.
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { isBusy } from "../sqlite.ts";
 import type { Listing } from "./conversations.ts";
-import { isBusy } from "./database.ts";
 import type { Home } from "./home.ts";
 
 /** A handle that is collected lets go of its lock. */

@@ -1,4 +1,5 @@
 // What the person's own model is told. It is unrestricted, so it gets seshi's own words and nobody else's.
+import { counted } from "../counted.ts";
 import { shortId } from "../home/conversations.ts";
 import { ASK_WORDS, PHASE_WORDS, type Standing } from "../person/status.ts";
 
@@ -19,7 +20,7 @@ function needsOf({ asks }: Standing): string {
 export function standingLine(standing: Standing): string {
   const { id, phase, running, summary } = standing;
   const short = shortId(id);
-  const moves = summary.moves > 0 ? `, after ${summary.moves} ${summary.moves === 1 ? "move" : "moves"}` : "";
+  const moves = summary.moves > 0 ? `, after ${counted(summary.moves, "move")}` : "";
   return [
     phase === "needs-you"
       ? `Conversation ${short} needs you to ${needsOf(standing)}: /seshi:answer ${short}`

@@ -1,4 +1,5 @@
 // Where each conversation stands, in a few words of seshi's own.
+import { counted } from "../counted.ts";
 import { type Ask, openAsks } from "../home/asks.ts";
 import { type Activity, type Listing, listConversations } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
@@ -96,7 +97,7 @@ export function doingWords({ phase, activity }: Standing, peer: string): string 
 export function usageWords({ calls, inputTokens, outputTokens, costUsd }: Activity["usage"]): string {
   if (calls === 0) return "";
   const tokens = inputTokens + outputTokens;
-  return `${calls} ${calls === 1 ? "call" : "calls"}, ${tokens < 1000 ? tokens : `${(tokens / 1000).toFixed(1)}k`} tokens, about $${costUsd.toFixed(2)}`;
+  return `${counted(calls, "call")}, ${tokens < 1000 ? tokens : `${(tokens / 1000).toFixed(1)}k`} tokens, about $${costUsd.toFixed(2)}`;
 }
 
 /** The invite that the other person has yet to use. */

@@ -1,11 +1,12 @@
 // Opens a relay's SQLite file, making it if need be, and refuses one that is not ours to use.
+
 import { closeSync, existsSync, openSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { Failure, messageOf } from "../errors.ts";
+import { isBusy } from "../sqlite.ts";
 
 const FORMAT = 1;
 const APPLICATION_ID = 0x73736872;
-const SQLITE_BUSY = 5;
 
 const SCHEMA = `
   CREATE TABLE rooms (
@@ -29,7 +30,7 @@ export function openFile<T>(file: string, use: (db: DatabaseSync) => T): T {
   } catch (error) {
     db?.close();
     if (error instanceof Failure) throw error;
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) {
+    if (isBusy(error)) {
       throw new Failure(`Another relay is using ${file}. Stop it, or give this one a --store of its own.`);
     }
     throw new Failure(

@@ -3,8 +3,10 @@
 // A commit of appends writes only to the end of `entries`, since an index would cost it a page for every room.
 // Now and then the new rows are filed: listed in `places`, and counted in their rooms' state. Until then that is
 // kept in memory, and after a crash it is worked out again from the rows past `filed`.
+
 import { randomInt } from "node:crypto";
-import type { DatabaseSync, StatementSync } from "node:sqlite";
+import type { DatabaseSync } from "node:sqlite";
+import { type Statements, statementsOf, transact } from "../sqlite.ts";
 import { count, countDraft, type Draft, isFinished, isNameplate, type Room, roomSchema, type Totals } from "./room.ts";
 import { openFile } from "./sqlite-file.ts";
 import { dayOf, type Store, SWEEP_ROOMS } from "./store.ts";
@@ -28,7 +30,7 @@ class SqliteStore implements Store {
   readonly ready = true;
   readonly totals: Totals;
   readonly #db: DatabaseSync;
-  readonly #statements = new Map<string, StatementSync>();
+  readonly #sql: Statements;
   /** The rooms written since the last filing. */
   readonly #recent = new Map<string, Held>();
   #filed: number;
@@ -36,6 +38,7 @@ class SqliteStore implements Store {
 
   constructor(db: DatabaseSync) {
     this.#db = db;
+    this.#sql = statementsOf(db);
     this.#filed = this.#lastRow = this.#sql("SELECT row FROM filed").get()?.row as number;
     const sums = "total(NOT nameplate) AS rooms, total(nameplate) AS nameplates, total(state ->> 'bytes') AS bytes";
     this.totals = { ...this.#sql(`SELECT ${sums} FROM rooms`).get() } as unknown as Totals;
@@ -52,7 +55,7 @@ class SqliteStore implements Store {
     const rooms = new Map<string, Room>();
     for (const [id, one] of held) if (one) rooms.set(id, one.room);
     const drafts = decide(rooms);
-    const remember = this.#transaction(() => drafts.map((draft) => this.#write(draft, held.get(draft.id))));
+    const remember = transact(this.#db, () => drafts.map((draft) => this.#write(draft, held.get(draft.id))));
     for (const step of remember) step();
     for (const draft of drafts) countDraft(this.totals, draft);
   }
@@ -76,7 +79,7 @@ class SqliteStore implements Store {
     const sql = `SELECT id FROM rooms WHERE nameplate = ? AND day <= ? AND state ->> 'touched' < ? LIMIT ${SWEEP_ROOMS}`;
     const ids = this.#sql(sql).all(Number(nameplates), dayOf(before), before) as { id: string }[];
     const old = ids.map(({ id }) => ({ id, held: this.#load(id) as Held }));
-    this.#transaction(() => {
+    transact(this.#db, () => {
       for (const { held } of old) this.#delete(held);
     });
     for (const { id, held } of old) count(this.totals, id, held.room.bytes, -1);
@@ -136,7 +139,7 @@ class SqliteStore implements Store {
   }
 
   #file(): void {
-    this.#transaction(() => {
+    transact(this.#db, () => {
       this.#sql("INSERT INTO places SELECT room, position, row FROM entries WHERE row > ?").run(this.#filed);
       for (const [id, { room, unfiled }] of this.#recent) if (unfiled.length > 0) this.#save(id, room);
       this.#sql("UPDATE filed SET row = ?").run(this.#lastRow);
@@ -160,26 +163,5 @@ class SqliteStore implements Store {
       if (!isNameplate(id)) held.room.touched = Date.now();
       this.totals.bytes += bytes;
     }
-  }
-
-  #transaction<T>(work: () => T): T {
-    this.#sql("BEGIN").run();
-    try {
-      const result = work();
-      this.#sql("COMMIT").run();
-      return result;
-    } finally {
-      // A full disk rolls back by itself.
-      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
-    }
-  }
-
-  #sql(text: string): StatementSync {
-    let statement = this.#statements.get(text);
-    if (!statement) {
-      statement = this.#db.prepare(text);
-      this.#statements.set(text, statement);
-    }
-    return statement;
   }
 }

@@ -1,3 +1,5 @@
+import { counted } from "../counted.ts";
+
 function seconds(variable: string, usual: number): number {
   return (Number(process.env[variable]) || usual) * 1000;
 }
@@ -18,5 +20,5 @@ export const TIMING = {
 
 export function inWords(milliseconds: number): string {
   const count = Math.round(milliseconds / 1000);
-  return count >= 120 ? `${Math.round(count / 60)} minutes` : `${count} ${count === 1 ? "second" : "seconds"}`;
+  return count >= 120 ? `${Math.round(count / 60)} minutes` : counted(count, "second");
 }

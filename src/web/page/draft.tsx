@@ -1,11 +1,13 @@
 // The draft as it stands: each item with its status, what changed in it, and how it got there.
+
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { counted } from "../../counted.ts";
 import type { AskView, ItemView, StepView } from "../shapes.ts";
 import { Button, Empty, Icon } from "./controls.tsx";
 import { type Hand, HandPanel, useHand } from "./hand.tsx";
 import type { View } from "./live.ts";
-import { capital, counted, Fields, Name, Wording, Words } from "./text.tsx";
+import { capital, Fields, Name, Wording, Words } from "./text.tsx";
 
 type Staged = NonNullable<AskView["hand"]>["staged"][number];
 

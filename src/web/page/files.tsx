@@ -1,12 +1,14 @@
 // Attachments and patches, to read. Nothing here runs or applies one.
+
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { counted } from "../../counted.ts";
 import type { Contents, FileView } from "../shapes.ts";
 import { Button, Empty, Icon, Problem, useAction, useFetched } from "./controls.tsx";
 import { save } from "./link.ts";
 import { type ListedLine, type Listing, patchListings, plainListing } from "./listing.ts";
 import type { View } from "./live.ts";
-import { capital, counted } from "./text.tsx";
+import { capital } from "./text.tsx";
 
 const LINES_AT_A_TIME = 2000;
 const SIGNS = { same: "", gap: "", added: "+", removed: "−" };

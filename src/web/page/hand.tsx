@@ -1,13 +1,15 @@
 // Moves by hand. The runner asks one small question after another, and each is put where it belongs in the draft.
+
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { counted } from "../../counted.ts";
 import { changesBetween } from "../../person/changes.ts";
 import type { AskView } from "../shapes.ts";
 import { answer, Blocks } from "./asks.tsx";
 import { Button, Field, Problem, useAction } from "./controls.tsx";
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
-import { counted, Wording } from "./text.tsx";
+import { Wording } from "./text.tsx";
 
 const GO_TO_ITEM = "go-to-an-item";
 const KINDS: Record<string, "primary" | "quiet"> = {

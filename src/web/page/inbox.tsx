@@ -1,9 +1,11 @@
 // Every conversation: as the first screen, and down the side of any one of them.
+
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { counted } from "../../counted.ts";
 import type { Row } from "../shapes.ts";
 import { Button, Command, Empty } from "./controls.tsx";
-import { capital, counted, Time } from "./text.tsx";
+import { capital, Time } from "./text.tsx";
 
 const ENDED_SHOWN = 30;
 

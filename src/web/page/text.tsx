@@ -61,10 +61,6 @@ export function Paper({ tree }: { tree: Tree[] }): VNode {
   return useMemo(() => <article class="paper">{tree.map((each) => branch(each))}</article>, [tree]);
 }
 
-export function counted(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
