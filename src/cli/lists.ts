@@ -2,12 +2,12 @@
 import { counted } from "../counted.ts";
 import { shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
-import { ASK_WORDS, inbox, isCurrent, PHASE_WORDS, type Standing } from "../person/status.ts";
+import { ASK_WORDS, inbox, isCurrent, phaseWords, type Standing } from "../person/status.ts";
 import { askJson } from "./json.ts";
 import { bold, brief, dim, paint, print, printJson } from "./output.ts";
 
 export function standingJson({ id, side, summary, phase, running, activity, updated }: Standing): object {
-  const { topic, peer, mode, moves, floor, outcome } = summary;
+  const { topic, peer, mode, moves, floor, outcome, replacedBy } = summary;
   const peerOnline = running && activity.peerOnline;
   return {
     type: "conversation",
@@ -19,6 +19,7 @@ export function standingJson({ id, side, summary, phase, running, activity, upda
     moves,
     floor,
     outcome,
+    replacedBy,
     status: phase,
     running,
     peerOnline,
@@ -30,10 +31,10 @@ function rows(standings: Standing[]): string[] {
   const widest = (text: (standing: Standing) => string): number =>
     standings.reduce((most, each) => Math.max(most, text(each).length), 0);
   const peer = ({ summary }: Standing): string => brief(summary.peer || "-", 20);
-  const [phaseWidth, peerWidth] = [widest(({ phase }) => PHASE_WORDS[phase]), widest(peer)];
+  const [phaseWidth, peerWidth] = [widest(phaseWords), widest(peer)];
   return standings.map((standing) => {
     const { id, phase, summary, updated } = standing;
-    const words = PHASE_WORDS[phase].padEnd(phaseWidth);
+    const words = phaseWords(standing).padEnd(phaseWidth);
     const day = new Date(updated).toISOString().slice(0, 10);
     const status = phase === "needs-you" ? paint("yellow", words) : words;
     return [

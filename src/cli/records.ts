@@ -9,7 +9,7 @@ import { Home } from "../home/home.ts";
 import { addPointer, adopt, DECISIONS, filesWithoutPointer, POINTER } from "../person/adopt.ts";
 import { choose, ENDED, SIGNED } from "../person/choose.ts";
 import { exportTo } from "../person/export.ts";
-import { lineageOf } from "../person/lineage.ts";
+import { termsReplacedBy } from "../person/lineage.ts";
 import { verifyFolder } from "../person/verify.ts";
 import { print, printJson } from "./output.ts";
 import { confirm } from "./question.ts";
@@ -54,8 +54,8 @@ export async function adoptCommand(id: string | undefined, options: { yes?: bool
     );
   }
   const root = repositoryOf(process.cwd()) ?? process.cwd();
-  const { replaces, replacedBy } = lineageOf(home, state);
-  const { name, written, marked } = adopt(root, state, replaces);
+  const { replacedBy } = chosen.summary;
+  const { name, written, marked } = adopt(root, state, termsReplacedBy(home, state));
 
   const folder = forLine(join(root, DECISIONS, name));
   print(written.length > 0 ? `Wrote ${written.join(", ")} in ${folder}.` : `Already adopted, in ${folder}.`);

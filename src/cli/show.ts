@@ -57,8 +57,11 @@ export function show(given: string | undefined, { json }: { json?: boolean }): v
 
 export function decision(given: string | undefined, { path }: { path?: boolean }): void {
   const home = new Home();
-  const { id } = choose(home, given, { ...ENDED, tests: [...ENDED.tests, ...ANY.tests] });
+  const { id, summary } = choose(home, given, { ...ENDED, tests: [...ENDED.tests, ...ANY.tests] });
   const text = recordText(home, id);
   if (path) print(recordFile(home, id));
   else process.stdout.write(text);
+  const later = summary.replacedBy && shortId(summary.replacedBy);
+  // Not on stdout, which holds the record's exact bytes.
+  if (later) process.stderr.write(`These terms have been replaced since: seshi decision ${later}\n`);
 }

@@ -83,6 +83,8 @@ const summary = z.object({
   unconfirmed: z.boolean().default(false),
   /** The other side may lack the ending, and can get it only while this side runs. */
   undelivered: z.boolean().default(false),
+  /** The conversation whose signed terms have replaced this one's. */
+  replacedBy: z.string().optional(),
 });
 export type Summary = z.infer<typeof summary>;
 

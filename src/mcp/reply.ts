@@ -1,7 +1,7 @@
 // What the person's own model is told. It is unrestricted, so it gets seshi's own words and nobody else's.
 import { counted } from "../counted.ts";
 import { shortId } from "../home/conversations.ts";
-import { ASK_WORDS, PHASE_WORDS, type Standing } from "../person/status.ts";
+import { ASK_WORDS, phaseWords, type Standing } from "../person/status.ts";
 
 /** Ends a tool call with these words. The text of any other error goes to the person, in a form. */
 export class Reply extends Error {
@@ -24,7 +24,7 @@ export function standingLine(standing: Standing): string {
   return [
     phase === "needs-you"
       ? `Conversation ${short} needs you to ${needsOf(standing)}: /seshi:answer ${short}`
-      : `Conversation ${short}: ${PHASE_WORDS[phase]}${moves}.`,
+      : `Conversation ${short}: ${phaseWords(standing)}${moves}.`,
     summary.outcome && summary.outcome !== "abandoned" && `The record: /seshi:decision ${short}`,
     !running && !summary.outcome && `To carry on: /seshi:resume ${short}`,
     !running && summary.undelivered && `To deliver its ending: /seshi:resume ${short}`,

@@ -5,6 +5,7 @@ import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Contact, contactWithKey, findContact, pairSecretsOf } from "../home/contacts.ts";
 import {
+  conversationExists,
   createConversation,
   deleteConversation,
   getConversation,
@@ -28,7 +29,6 @@ import { other, type Side } from "../protocol/sides.ts";
 import { parseListen } from "../relay/listen.ts";
 import { AlreadyRunning } from "../runner/runner.ts";
 import { attach, whisper } from "./input.ts";
-import { lineageOf } from "./lineage.ts";
 import { type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
 
 type Reach = Pick<Link, "relay" | "hosting">;
@@ -112,8 +112,8 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
     );
   if (!old)
     throw new BadInput(`Conversation ${shortId(oldId)} never began, so it has nothing to amend. Use seshi start.`);
-  const { replacedBy } = summary.outcome === "signed" ? lineageOf(home, old) : { replacedBy: undefined };
-  if (replacedBy)
+  const { replacedBy } = summary;
+  if (replacedBy && conversationExists(home, replacedBy))
     throw new BadInput(
       `The terms of ${shortId(oldId)} have been replaced since. Amend the ones that replaced them: seshi amend ${shortId(replacedBy)}`,
     );

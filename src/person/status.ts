@@ -1,7 +1,7 @@
 // Where each conversation stands, in a few words of seshi's own.
 import { counted } from "../counted.ts";
 import { type Ask, openAsks } from "../home/asks.ts";
-import { type Activity, type Listing, listConversations } from "../home/conversations.ts";
+import { type Activity, type Listing, listConversations, shortId } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
@@ -83,15 +83,20 @@ export function isThinking({ phase, activity }: Standing): boolean {
   return phase === "your-agent" ? !activity.byHand : phase === "their-agent" || phase === "reading";
 }
 
+export function phaseWords({ phase, summary }: Standing): string {
+  return summary.replacedBy ? `replaced by ${shortId(summary.replacedBy)}` : PHASE_WORDS[phase];
+}
+
 /** The phase, with the other person's name in it. `peer` is that name, made safe by the face. */
-export function doingWords({ phase, activity }: Standing, peer: string): string {
+export function doingWords(standing: Standing, peer: string): string {
+  const { phase, activity } = standing;
   const doing: Partial<Record<Phase, string>> = {
     "your-agent": activity.byHand ? "your turn" : "your agent is thinking",
     "their-agent": `${peer}'s side is thinking`,
     "their-person": `waiting for ${peer}`,
     "they-are-away": `waiting for ${peer}, who is offline`,
   };
-  return doing[phase] ?? PHASE_WORDS[phase];
+  return doing[phase] ?? phaseWords(standing);
 }
 
 export function usageWords({ calls, inputTokens, outputTokens, costUsd }: Activity["usage"]): string {

@@ -11,6 +11,7 @@ import type { Entry } from "../protocol/log.ts";
 import { recordOf } from "../protocol/record.ts";
 import { type Outcome, outcomeOf } from "../protocol/state.ts";
 import { type Here, linkOf } from "./here.ts";
+import { standingDeal } from "./opening.ts";
 
 const UNSENT: Record<string, string> = { attach: "your attachment was sent.", sign: "your signature was sent." };
 
@@ -33,9 +34,12 @@ export function closeUp({ home, id }: Here, summary: Partial<Summary>): void {
 /** `unconfirmed` is for an `end` that the relay does not have yet, which stays in the outbox. */
 export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: boolean): Outcome {
   const { home, id } = here;
-  const ending = entries.at(-1)?.state.ending;
-  if (!ending) throw new Error("Only an ended conversation has a record.");
+  const state = entries.at(-1)?.state;
+  const ending = state?.ending;
+  if (!state || !ending) throw new Error("Only an ended conversation has a record.");
   save(here, RECORD_NAME, recordOf(entries, { unconfirmed }));
+  const replaced = ending.kind === "signed" && standingDeal(here, state);
+  if (replaced) update(home, replaced.conversation, "summary", { replacedBy: id });
   home.write(id, () => {
     if (unconfirmed) {
       const signed = outboxOf(home, id).some(({ type }) => type === "sign");

@@ -15,12 +15,19 @@ function copyOf({ home }: Here, cited: { conversation: string } | null): State |
   return cited && conversationExists(home, cited.conversation) ? loadLog(home, cited.conversation).state : null;
 }
 
+/** This side's copy of the signed deal that an amendment would replace, if it is between the same two people. */
+export function standingDeal(here: Here, state: State): State | null {
+  const cited = state.amends?.supersedes ?? null;
+  const deal = copyOf(here, cited);
+  const keysOf = ({ parties }: State): string => String([parties.starter.key, parties.joiner.key].sort());
+  return deal && termsOf(deal).hash === cited?.terms && keysOf(deal) === keysOf(state) ? deal : null;
+}
+
 /** Against the deal that stands, which an unsigned amendment in between may have drifted from. */
 export function changesToDeal(here: Here, state: State): string[] {
-  const cited = state.amends?.supersedes;
-  if (!cited) return changesFromOld(state);
-  const deal = copyOf(here, cited);
-  return deal && termsOf(deal).hash === cited.terms
+  if (!state.amends?.supersedes) return changesFromOld(state);
+  const deal = standingDeal(here, state);
+  return deal
     ? changesFromOld(state, deal.items)
     : ["You do not hold the terms that these replace, so read every term as new."];
 }

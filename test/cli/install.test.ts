@@ -1,5 +1,6 @@
 // seshi as people get it: installed outside the checkout, and started by whatever Node they have.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import {
   chmodSync,
@@ -72,7 +73,7 @@ test("another checkout builds the same bundle, byte for byte", () => {
   const contents = (folder) =>
     readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
-      .map((entry) => [entry.name, readFileSync(join(entry.parentPath, entry.name), "latin1")]);
+      .map((entry) => [entry.name, hash("sha256", readFileSync(join(entry.parentPath, entry.name)))]);
   expect(contents(join(copy, "plugin/dist"))).toEqual(contents(join(PLUGIN, "dist")));
 });
 

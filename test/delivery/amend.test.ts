@@ -56,6 +56,15 @@ test.for(["starter", "joiner"])(
       .digest("hex");
     expect(await termsOf(other, id)).toContain(oldHash);
     await fails(other.begin("amend", both.id, ...HERE), 2, `seshi amend ${id.slice(0, 8)}`);
+    for (const me of [amender, other]) {
+      for (const args of [["convos"], ["show", both.id]])
+        expect((await me.run(...args)).stdout).toMatch(new RegExp(`replaced by ${id.slice(0, 8)}`, "i"));
+      expect(await me.run("decision", both.id)).toMatchObject({
+        stdout: both.record,
+        stderr: `These terms have been replaced since: seshi decision ${id.slice(0, 8)}\n`,
+      });
+      expect((await listed(me, "convos")).map(({ replacedBy }) => replacedBy)).toEqual([undefined, id]);
+    }
   },
 );
 
@@ -110,13 +119,18 @@ async function forge(me, id, path, value) {
   await expect.poll(() => wire.traffic.some(({ type }) => type === "room")).toBe(true);
   await me.running.kill();
   wire.tamper = () => {};
-  inHome(me, "UPDATE setups SET setup = json_replace(setup, ?, ?)", `$.opening.amends.${path}`, value);
+  inHome(
+    me,
+    "UPDATE setups SET setup = json_replace(setup, ?, json(?))",
+    `$.opening.amends${path}`,
+    JSON.stringify(value),
+  );
   return (await resume(me).next("invite")).invite;
 }
 
 test.for([
-  ["items[0].text", "The release is on 1 April."],
-  ["supersedes.terms", "0".repeat(64)],
+  [".items[0].text", "The release is on 1 April."],
+  [".supersedes.terms", "0".repeat(64)],
 ])("a carried ledger with a forged %s is refused before any agent reads it", async ([path, value]) => {
   const { ana, ben, id } = await signedTalk();
   const calls = ben.agent.heard.length;
@@ -129,7 +143,7 @@ test("a side that no longer holds the old terms is not shown changes on the othe
   const both = await signedTalk();
   const { ana, ben, id } = both;
   await ben.run("forget", id);
-  ben.begin("join", await forge(ana, id, "items[0].text", "The release is on 1 April."));
+  ben.begin("join", await forge(ana, id, ".items[0].text", "The release is on 1 April."));
   await told(ben, "unchecked");
   await finish(both);
   expect(ben.running.all("ask")[0].text).toContain("You do not hold the terms that these replace");
@@ -138,7 +152,7 @@ test("a side that no longer holds the old terms is not shown changes on the othe
 test("a contact cannot amend someone else's conversation, and so draw on its brief", async () => {
   const { ana: eve, ben, id } = await signedTalk({ ana: await party("Eve") });
   const withAna = await midway({ ben });
-  await fails(ben.begin("join", await forge(eve, id, "conversation", withAna.id)), 1, "This claims to amend");
+  await fails(ben.begin("join", await forge(eve, id, ".conversation", withAna.id)), 1, "This claims to amend");
 });
 
 test("a side that never fetched the old ending is told that it cannot check, and keeps its old brief", async () => {
@@ -155,4 +169,18 @@ test("a side that never fetched the old ending is told that it cannot check, and
   await told(ben, "unchecked");
   await ana.agent.play(counter("i-1", "The release is on 8 March."));
   expect((await ben.agent.turn()).view.brief).toContain("Ben wants summer.");
+});
+
+test("an amendment with one person cannot mark a deal with another as replaced", async () => {
+  const { ana, ben, id } = await signedTalk();
+  const withCy = await signedTalk({ ana: await party("Cy"), ben });
+  const terms = createHash("sha256")
+    .update(await termsOf(ben, withCy.id))
+    .digest("hex");
+  const supersedes = { conversation: withCy.id, terms };
+  const forged = { conversation: "0".repeat(16), topic: "Release", supersedes, items: [], attached: [] };
+  ben.begin("join", await forge(ana, id, "", forged));
+  await finish({ ana, ben });
+  expect(ben.running.all("ask")[0].text).toContain("You do not hold the terms that these replace");
+  expect((await listed(ben, "convos")).map(({ replacedBy }) => replacedBy)).toEqual([undefined, undefined, undefined]);
 });

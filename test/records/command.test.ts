@@ -45,6 +45,11 @@ function anaWith(...tables) {
     for (const entry of log.entries) storeEvent(home, state.conversation, entry);
     update(home, state.conversation, "summary", { outcome: state.ending && outcomeOf(state.ending) });
   }
+  for (const { state } of tables) {
+    const replaced = tables.find((each) => each.state.conversation === state.amends?.supersedes?.conversation);
+    if (replaced && state.ending?.kind === "signed")
+      update(home, replaced.state.conversation, "summary", { replacedBy: state.conversation });
+  }
   home.close();
   ana.cwd = scratch();
   ana.path = (...parts) => join(ana.cwd, ...parts);

@@ -124,6 +124,23 @@ test("it pings every 25 seconds, and drops a half-open socket within a minute", 
   expect(heard).toEqual(["the relay stopped answering"]);
 });
 
+test("a host that pings and never reads is not owed a pong for each", async () => {
+  const { url, caller } = await host([json(HELLO)]);
+  const { heard, sendFrame } = await call(url);
+  const relay = await caller;
+  let pongs = 0;
+  relay.on("pong", () => pongs++).pause();
+  for (const position of [0, 1, 2]) sendFrame("append", position, Buffer.alloc(MAX_BLOB_BYTES));
+  for (let ping = 0; ping < 100; ping++) relay.ping();
+  relay.send(json({ type: "opened", length: 0 }));
+  await expect.poll(() => heard).toHaveLength(1);
+  sendFrame("append", 3, Buffer.of());
+  let frames = 0;
+  relay.on("message", () => frames++).resume();
+  await expect.poll(() => frames).toBe(4);
+  expect(pongs).toBe(0);
+});
+
 test.for([
   ["text that is not a message", "{"],
   ["a second hello", json(HELLO)],

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { createConnection } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { Accounts } from "../../src/relay/addresses.ts";
+import { DEFAULT_LIMITS } from "../../src/relay/limits.ts";
 import { connect, enter, fill, knock, nameplate, roomKey, serve } from "../support/relay.ts";
 
 const MiB = 1024 * 1024;
@@ -20,6 +22,19 @@ test("connections are limited by address and in total, and a place is free again
   await expect.poll(() => relay.metric("connections")).toBe(1);
   for (const address of [{ from }, other, other]) expect((await connect(relay, address)).hello.type).toBe("hello");
   expect((await connect(relay, { from: "192.0.2.3" })).hello).toEqual(over("connections"));
+});
+
+test("an address that has left is remembered, until 50,000 others have left after it", () => {
+  const accounts = new Accounts(DEFAULT_LIMITS);
+  const visit = (address) => {
+    const account = accounts.enter(address);
+    accounts.leave(account);
+    return account;
+  };
+  const [first, second] = [visit("first"), visit("second")];
+  for (let others = 1; others < 50_000; others++) visit(String(others));
+  expect(visit("second")).toBe(second);
+  expect(visit("first")).not.toBe(first);
 });
 
 test("a forwarded address counts only when asked, and then only the proxy's own word for it", async () => {

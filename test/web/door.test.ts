@@ -36,6 +36,12 @@ async function served(me = person("Ana")) {
   return page;
 }
 
+// Linux answers on all of 127.0.0.0/8, so a socket bound more widely would be reached at another of those addresses.
+test.skipIf(process.platform !== "linux")("it listens on 127.0.0.1 alone", async () => {
+  const { url } = await served();
+  await expect(once(connect(url.port, "127.0.0.2"), "connect")).rejects.toThrow("ECONNREFUSED");
+});
+
 test("nothing is read or done without the token, or from a foreign Host or Origin", async () => {
   const { ana, ben, id } = await talk();
   await ana.agent.play(propose("Release", "On 1 March."));

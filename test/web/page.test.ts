@@ -236,6 +236,23 @@ test("held, stuck, budget and agent asks are answered on their cards", async () 
   expect(await ending(both, "unfinished")).toContain("It was ended by Ana, on the web page");
 });
 
+test("an ending that the other side may lack is pointed out, and handed over from the page", async () => {
+  const { ana, ben, id } = await talk({ env: { SESHI_LINGER_SECONDS: "0.2" } });
+  await ana.agent.play(propose("Price", "The price is $40."));
+  await ben.agent.turn();
+  await ben.running.kill();
+  await ana.run("end");
+  await ana.running.exited;
+  delete ana.env.SESHI_LINGER_SECONDS;
+  const page = await browse(ana, id);
+  await page.shows("The other side may not have the ending yet.");
+  ben.begin("resume");
+  await page.push("Resume");
+  expect((await ben.running.next("ended")).outcome).toBe("unfinished");
+  await expect.poll(async () => (await ana.run()).stdout).toContain("Nothing needs you");
+  await expect.poll(() => page.getByText("may not have the ending").count()).toBe(0);
+});
+
 test("a stopped conversation keeps what is said, and is resumed and ended from the page", async () => {
   const { ana, ben, id } = await talk();
   await ana.agent.play(propose("Price", "The price is $40."));
