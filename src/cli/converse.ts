@@ -1,12 +1,8 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
 
-import { homedir } from "node:os";
-import { counted } from "../counted.ts";
-import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
-import { checkedName, myName, saveSetting, setting } from "../home/settings.ts";
 import { splitInvite } from "../link/invite.ts";
 import { detach } from "../person/background.ts";
 import * as begin from "../person/begin.ts";
@@ -18,8 +14,8 @@ import type { Tell, Wishes } from "../person/wishes.ts";
 import { contactInvite } from "../runner/route.ts";
 import { type Result, run } from "../runner/runner.ts";
 import { desktopFace, jsonFace, notify, plainFace } from "./face.ts";
-import { dim, hasTerminal, print, printJson } from "./output.ts";
-import { askLine, confirm } from "./question.ts";
+import { completed } from "./newcomer.ts";
+import { dim, print, printJson } from "./output.ts";
 import { onStop, type Stop } from "./stop.ts";
 import { faceFor, showing } from "./watch.ts";
 
@@ -38,33 +34,6 @@ function teller({ json }: Flags): Tell {
 
 function wishesOf(flags: Flags, words: string[]): Wishes {
   return { ...flags, cwd: process.cwd(), channel: "command", text: words.join(" ") || undefined };
-}
-
-/** A name cannot be changed once it is in a conversation, and a login name is seldom the one to sign under. */
-async function askName(home: Home): Promise<void> {
-  if (process.env.SESHI_NAME || setting(home, "name")) return;
-  const login = myName(home);
-  const typed = await askLine(`Your name, for the other person and the record [${forLine(login)}]: `);
-  if (typed !== null) saveSetting(home, "name", checkedName(forLine(typed.trim()) || login));
-}
-
-/** On a terminal, asks for what a newcomer is likely to have left out. */
-async function completed(home: Home, flags: Flags, wishes: Wishes, briefQuestion: string): Promise<Wishes> {
-  if (flags.json || flags.yes || !hasTerminal()) return wishes;
-  await askName(home);
-  if (flags.agent === "none") return wishes;
-  const needsBrief = !wishes.text && !wishes.brief;
-  // Nobody should type a brief only to hear that there is no agent to read it.
-  if (needsBrief) await wishes.claude;
-  const text = needsBrief
-    ? ((await askLine(`${briefQuestion} Only your own agent reads this.\n› `)) ?? undefined)
-    : wishes.text;
-  if (wishes.share || wishes.context || [homedir(), "/"].includes(wishes.cwd)) return { ...wishes, text };
-  const { planShare } = await import("../guard/share.ts");
-  // A folder that is too large to share is not worth offering.
-  const plan = await planShare({ paths: [wishes.cwd], context: false, cwd: wishes.cwd }).catch(() => null);
-  const offer = `Let your agent read a copy of this folder (${counted(plan?.files.length ?? 0, "file")}, with no git-ignored or secret ones)?`;
-  return { ...wishes, text, share: plan?.files.length && (await confirm(offer)) ? [wishes.cwd] : undefined };
 }
 
 export async function start(words: string[], flags: Flags): Promise<void> {
