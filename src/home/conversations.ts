@@ -38,14 +38,22 @@ const peer = z.object({
 });
 export type Peer = z.infer<typeof peer>;
 
-/** How to reach the other side. Secrets and handshake messages are in base64url. */
-const link = z.object({
-  token: z.string(),
+const place = z.object({
   /** Null until the relay inside this side's runner has a port. */
   relay: z.string().nullable(),
   /** The relay's address came from the other side, so this person's relay token is not for it. */
   invited: z.boolean().optional(),
   hosting: z.object({ host: z.string(), port: z.int(), tunnel: z.boolean(), token: z.string() }).optional(),
+});
+export type Place = z.infer<typeof place>;
+
+/** How to reach the other side. Secrets and handshake messages are in base64url. */
+const link = place.extend({
+  token: z.string(),
+  /** Where it was before a move to a relay that has yet to answer. */
+  movedFrom: place.optional(),
+  /** The relays that it has moved away from. */
+  left: z.array(z.string()).optional(),
   /** The starter's handshake, while it lasts. */
   attempt: z
     .object({

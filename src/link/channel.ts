@@ -28,6 +28,8 @@ export function isLimit(reason: unknown): boolean {
 
 /** Any of these may throw, which ends the channel with that error. */
 export interface Tenant {
+  /** A relay has answered at this address before, perhaps to an earlier process. */
+  wasReached?: boolean;
   opening(hello: Hello): ClientControl;
   opened(length: number): void;
   frame(frame: Frame): void;
@@ -46,12 +48,13 @@ export class Channel {
   #deadline: NodeJS.Timeout | undefined;
   #retries = 0;
   #timeouts = 0;
-  #everOpened = false;
+  #everOpened: boolean;
   /** The last append got no answer, so being back in step does not show that the trouble is over. */
   #unanswered = false;
 
   constructor(url: string, tenant: Tenant, signal: AbortSignal) {
     this.#tenant = tenant;
+    this.#everOpened = tenant.wasReached ?? false;
     this.ended = this.#keepUp(url, AbortSignal.any([signal, this.#closed.signal]));
   }
 

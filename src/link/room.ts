@@ -15,6 +15,7 @@ export interface Address {
   keys: RoomKeys;
   seat: Seat;
   token: string | undefined;
+  wasReached: boolean;
 }
 
 /** This side's copy of the log. */
@@ -67,6 +68,8 @@ export class Room {
   /** The entry that the relay last skipped, and how many times running. */
   #gap = { at: -1, times: 0 };
   #saidDone = false;
+  /** Before this connection opened. */
+  #peerHadWritten = false;
   /** The relay's whole history, while it is being fetched so that both sides of a fork can be kept. */
   #forked: string[] | null = null;
 
@@ -77,6 +80,7 @@ export class Room {
     this.#channel = new Channel(
       address.url,
       {
+        wasReached: address.wasReached,
         opening: (hello) => roomOpening(address, hello, this.#forked ? 0 : copy.length),
         opened: (length) => this.#opened(length),
         frame: (frame) => this.#frame(frame),
@@ -105,11 +109,13 @@ export class Room {
 
   /** The room was made again, and the other side, which may hold more of the log, has yet to finish refilling it. */
   get awaitsPeer(): boolean {
-    return this.#copy.refilledTo !== undefined || (this.peer.reached === null && this.#copy.peerHasWritten);
+    return this.#copy.refilledTo !== undefined || (this.peer.reached === null && this.#peerHadWritten);
   }
 
   get writable(): boolean {
-    return this.inStep && !this.#sending && !this.awaitsPeer;
+    // Their first entry can come just ahead of the news that they are here, and may be part of a refill.
+    const unheralded = this.peer.reached === null && this.#copy.peerHasWritten;
+    return this.inStep && !this.#sending && !this.awaitsPeer && !unheralded;
   }
 
   /** Offers the next entry. It comes back through `take`, or loses the race to another that does. */
@@ -134,6 +140,7 @@ export class Room {
 
   #opened(length: number): void {
     this.#phase = "syncing";
+    this.#peerHadWritten = this.#copy.peerHasWritten;
     this.#held = length;
     this.#bytesTaken = this.#forked ? 0 : this.#copy.bytes;
     this.#next = this.#forked ? 0 : Math.max(0, Math.min(length, this.#copy.length) - 1);

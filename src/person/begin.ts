@@ -19,6 +19,7 @@ import {
 import { hasEvents, loadLog, outboxOf, unsentBody } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
+import { beginMove } from "../home/moving.ts";
 import { configuredRelay } from "../home/settings.ts";
 import { relayUrl } from "../link/address.ts";
 import { amendmentOf } from "../protocol/amendment.ts";
@@ -112,7 +113,9 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
     );
   if (!old)
     throw new BadInput(`Conversation ${shortId(oldId)} never began, so it has nothing to amend. Use seshi start.`);
-  const { replacedBy } = summary;
+  // An amendment that ended unsigned stands on the deal before it.
+  const deal = summary.outcome === "signed" ? oldId : old.amends?.supersedes?.conversation;
+  const replacedBy = deal && conversationExists(home, deal) && getConversation(home, deal).summary.replacedBy;
   if (replacedBy && conversationExists(home, replacedBy))
     throw new BadInput(
       `The terms of ${shortId(oldId)} have been replaced since. Amend the ones that replaced them: seshi amend ${shortId(replacedBy)}`,
@@ -166,7 +169,7 @@ export async function resume(home: Home, id: string, wishes: Wishes, tell: Tell)
     });
   } else await wishes.approve?.({ setup: setupOf(home, id), attachments: [], ...link, ...reach });
   // Hosting keeps the old address until it has a new one, so that it can tell that it has moved.
-  if (reach) update(home, id, "link", { hosting: reach.hosting, relay: reach.relay ?? link.relay, invited: false });
+  if (reach) beginMove(home, id, { hosting: reach.hosting, relay: reach.relay ?? link.relay, invited: false });
   const moves = reach && (reach.relay !== link.relay || link.hosting);
   const awaitsContact =
     side === "starter" && !link.peer?.safetyWords && !summary.outcome && !loadLog(home, id).state?.sides.joiner.joined;

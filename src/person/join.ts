@@ -1,8 +1,9 @@
 import { conversationId } from "../crypto/room.ts";
 import { BadInput, Failure } from "../errors.ts";
 import { type Contact, listContacts, pairSecretsOf } from "../home/contacts.ts";
-import { conversationExists, conversationsWhere, getConversation, shortId, update } from "../home/conversations.ts";
+import { conversationExists, conversationsWhere, getConversation, shortId } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
+import { beginMove } from "../home/moving.ts";
 import { identityOf } from "../home/settings.ts";
 import { relayUrl } from "../link/address.ts";
 import { contactTag, type Invite } from "../link/invite.ts";
@@ -29,10 +30,15 @@ export async function joinInvite(
       throw new BadInput(
         `This invite has already been used, for conversation ${shortId(id)}, which has ended. Ask for a new one.`,
       );
+    // An old command from the shell's history would strand this side where the other no longer looks.
+    if (moved && wishes.relay === undefined && link.left?.includes(relay))
+      throw new BadInput(
+        `This invite leads to a relay that conversation ${shortId(id)} has since left, so nothing was changed. Carry on with seshi resume ${shortId(id)}. If they have moved it back, add --relay ${relay}`,
+      );
     const approve = async (plan: Plan): Promise<void> =>
       wishes.approve?.(moved ? { ...plan, relay, hosting: undefined } : plan);
     await resume(home, id, { ...wishes, relay: undefined, approve }, tell);
-    if (moved) update(home, id, "link", { relay, hosting: undefined, invited: true });
+    if (moved) beginMove(home, id, { relay, invited: true });
     return id;
   };
 

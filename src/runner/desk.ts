@@ -16,7 +16,7 @@ import { termsOf } from "../protocol/terms.ts";
 import { itemIdsOf } from "../protocol/transcript.ts";
 import { budgetAsk, questionAsk, RULING_LABELS, signAsk, stuckAsk } from "./ask-texts.ts";
 import type { Here } from "./here.ts";
-import { changesToDeal } from "./opening.ts";
+import { changesToDeal, rivalOf } from "./opening.ts";
 import { noteFor } from "./private.ts";
 import type { Reading } from "./reader.ts";
 
@@ -73,6 +73,11 @@ export class Desk {
       if (ask.kind === "move" && (ask.cause !== cause || shown(ask) !== shown(content))) this.close(ask.cause);
     }
     return this.ask(cause, content, signal);
+  }
+
+  /** For an agent that takes over from its person. */
+  closeMoveByHand(): void {
+    for (const ask of liveAsks(this.#here.home, this.#here.id)) if (ask.kind === "move") this.close(ask.cause);
   }
 
   /** Any words that came with its answer go to the agent as a whisper, and a choice to end ends. */
@@ -154,7 +159,7 @@ export class Desk {
     if (reading === "under way") return;
     const concerns = reading === "none" ? null : reading;
     const flagged = state.flags.some(({ against }) => against === null || against === side);
-    if (setup.autoSign && concerns?.length === 0 && !flagged) {
+    if (setup.autoSign && concerns?.length === 0 && !flagged && !rivalOf(this.#here, state)) {
       if (floorOf(state) === null) this.#sign(state, "standing-order");
       return;
     }

@@ -11,7 +11,9 @@ import type { Entry } from "../protocol/log.ts";
 import { recordOf } from "../protocol/record.ts";
 import { type Outcome, outcomeOf } from "../protocol/state.ts";
 import { type Here, linkOf } from "./here.ts";
+import type { Journal } from "./journal.ts";
 import { standingDeal } from "./opening.ts";
+import { Abandoned } from "./safety-words.ts";
 
 const UNSENT: Record<string, string> = { attach: "your attachment was sent.", sign: "your signature was sent." };
 
@@ -66,6 +68,13 @@ export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: 
     });
   });
   return outcomeOf(ending);
+}
+
+/** Writes the record of an `end` that no relay has taken. */
+export function endUnconfirmed(here: Here, journal: Journal): Outcome {
+  const end = outboxOf(here.home, here.id).find(({ type }) => type === "end");
+  if (!end || !journal.log.state) throw new Abandoned("");
+  return writeRecord(here, [...journal.log.entries, journal.rehearse(unsentBody(here.home, end.id), end.id)], true);
 }
 
 /** The ending is with a relay that stays up, or with the other side itself. */

@@ -23,13 +23,23 @@ export function standingDeal(here: Here, state: State): State | null {
   return deal && termsOf(deal).hash === cited?.terms && keysOf(deal) === keysOf(state) ? deal : null;
 }
 
+/** Another amendment of the same deal, which has been signed first. */
+export function rivalOf(here: Here, state: State): string | undefined {
+  const deal = standingDeal(here, state);
+  const first = deal && getConversation(here.home, deal.conversation).summary.replacedBy;
+  return first && first !== state.conversation ? first : undefined;
+}
+
 /** Against the deal that stands, which an unsigned amendment in between may have drifted from. */
 export function changesToDeal(here: Here, state: State): string[] {
   if (!state.amends?.supersedes) return changesFromOld(state);
   const deal = standingDeal(here, state);
-  return deal
-    ? changesFromOld(state, deal.items)
-    : ["You do not hold the terms that these replace, so read every term as new."];
+  if (!deal) return ["You do not hold the terms that these replace, so read every term as new."];
+  const rival = rivalOf(here, state);
+  const warning =
+    rival &&
+    `Conversation ${shortId(rival)} has already replaced the same deal. These terms do not replace it, so signing leaves both in force.`;
+  return [...(warning ? [warning] : []), ...changesFromOld(state, deal.items)];
 }
 
 export function checkOpening(here: Here, peer: Peer, state: State): void {

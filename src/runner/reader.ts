@@ -86,7 +86,10 @@ export class Reader {
     const prompt = readerPrompt(namesOf(state)[this.#here.side], brief, terms);
     const deadline = AbortSignal.timeout(TIMING.turn);
     const failed = (why: string): Concern[] => [
-      { quote: "", why: `The second reading failed, so nothing has checked these terms against your brief. ${why}` },
+      {
+        quote: "",
+        why: `The second reading failed, so nothing has checked these terms against your brief. ${why} To have it tried again, whisper anything to your agent.`,
+      },
     ];
     try {
       const raw = await (await agent()).read(

@@ -3,6 +3,7 @@ import { roomFrom } from "../crypto/room.ts";
 import { Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Link, type Peer, update } from "../home/conversations.ts";
+import { finishMove } from "../home/moving.ts";
 import { announce, notice } from "../home/news.ts";
 import { isLimit, Refused } from "../link/channel.ts";
 import { contactTag, formatInvite } from "../link/invite.ts";
@@ -37,7 +38,7 @@ export class Route {
   constructor(here: Here, hosted: Hosted | null) {
     const link = linkOf(here);
     this.#here = here;
-    this.#everReached = link.reached ?? false;
+    this.#everReached = Boolean(link.reached) && !link.movedFrom;
     this.#invited = link.invited ?? false;
     this.#inviteWanted = link.inviteWanted ?? false;
     this.hosted = hosted;
@@ -49,7 +50,8 @@ export class Route {
 
   roomWith(peer: Peer): Address {
     const keys = roomFrom(bytes(peer.pairSecret), bytes(linkOf(this.#here).token));
-    return { url: this.url, keys, seat: this.#here.side === "starter" ? 0 : 1, token: this.token };
+    const seat = this.#here.side === "starter" ? 0 : 1;
+    return { url: this.url, keys, seat, token: this.token, wasReached: this.#everReached };
   }
 
   announceInvite(invite: string): void {
@@ -70,7 +72,10 @@ export class Route {
     const { home, id } = this.#here;
     if (this.#connected) return;
     this.#connected = true;
-    if (!this.#everReached) update(home, id, "link", { reached: true });
+    if (!this.#everReached) {
+      update(home, id, "link", { reached: true });
+      finishMove(home, id);
+    }
     this.#everReached = true;
     update(home, id, "activity", { connected: true });
     clearTimeout(this.#outage?.timer);

@@ -4,14 +4,15 @@ import { getConversation, setupOf, shortId, update } from "../home/conversations
 import { hasEvents } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { takeLock } from "../home/lock.ts";
+import { undoMove } from "../home/moving.ts";
 import { identityOf } from "../home/settings.ts";
 import type { Outcome } from "../protocol/state.ts";
-import { closeUp } from "./ending.ts";
+import { closeUp, endUnconfirmed } from "./ending.ts";
 import { type Here, linkOf } from "./here.ts";
 import type { Hosted } from "./hosting.ts";
 import { announcePeer, pairAsStarter } from "./pairing.ts";
 import { Route } from "./route.ts";
-import { Abandoned, confirmWords } from "./safety-words.ts";
+import { Abandoned, confirmWords, wantsToEnd } from "./safety-words.ts";
 
 /** `stopped` leaves it resumable. `abandoned` was ended before it began. */
 export type Result = Outcome | "abandoned" | "stopped";
@@ -49,12 +50,18 @@ export async function run(home: Home, id: string, options: Pick<Here, "signal" |
     });
     // A runner that exits clears its pid, so this one follows a crash.
     if (activity.pid !== null) await clearUpAfterCrash(here, activity.children);
-    if (link.hosting) hosted = await (await import("./hosting.ts")).host(here, link.hosting);
+    try {
+      if (link.hosting) hosted = await (await import("./hosting.ts")).host(here, link.hosting);
+    } catch (error) {
+      if (!(error instanceof Failure) || summary.outcome || !wantsToEnd(here)) throw error;
+      return await endWithNoRelay(here);
+    }
     return await converse(here, new Route(here, hosted));
   } catch (error) {
     if (options.signal.aborted) return "stopped";
     if (error instanceof Abandoned) closeUp(here, { outcome: "abandoned" });
     if (error instanceof Abandoned && !error.message) return "abandoned";
+    if (undoMove(home, id) && error instanceof Failure) error.message += " The conversation stays where it was.";
     failure = messageOf(error);
     throw error;
   } finally {
@@ -66,6 +73,13 @@ export async function run(home: Home, id: string, options: Pick<Here, "signal" |
       release();
     }
   }
+}
+
+async function endWithNoRelay(here: Here): Promise<Outcome> {
+  const { peer } = linkOf(here);
+  if (!peer) throw new Abandoned("");
+  const { Journal } = await import("./journal.ts");
+  return endUnconfirmed(here, new Journal(here, peer));
 }
 
 export async function clearUpAfterCrash(

@@ -72,6 +72,7 @@ export async function confirmWords(here: Here, route: Route, peer: Peer): Promis
   const channel = new Channel(
     address.url,
     {
+      wasReached: address.wasReached,
       opening: (hello) => roomOpening(address, hello, 0),
       opened() {
         connected = true;

@@ -7,21 +7,21 @@ import { warmGate } from "../guard/gate.ts";
 import { forLine } from "../guard/text.ts";
 import { openAsks } from "../home/asks.ts";
 import { getConversation, type Peer, shortId } from "../home/conversations.ts";
-import { outboxOf, unsentBody } from "../home/events.ts";
+import { outboxOf } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { Fork, Room } from "../link/room.ts";
 import { floorOf, itemsOwed } from "../protocol/floor.ts";
 import type { Outcome, State } from "../protocol/state.ts";
 import { Crew } from "./crew.ts";
 import { Desk, turnOf } from "./desk.ts";
-import { keepFork, markHandedOver, writeRecord } from "./ending.ts";
+import { endUnconfirmed, keepFork, markHandedOver, writeRecord } from "./ending.ts";
 import type { Here } from "./here.ts";
 import { Journal } from "./journal.ts";
 import { Notices } from "./notices.ts";
 import { clearAttachments } from "./outbound.ts";
 import { Reader } from "./reader.ts";
 import type { Route } from "./route.ts";
-import { Abandoned, peerLeft, wantsToEnd } from "./safety-words.ts";
+import { peerLeft, wantsToEnd } from "./safety-words.ts";
 import { TIMING } from "./timing.ts";
 import { Turns } from "./turn.ts";
 
@@ -165,7 +165,7 @@ export class Session {
 
     // A change of tier calls a turn off. So does a change to the draft, for a person who is part way through a move.
     const premise = tier === 1 ? `by hand ${state.revision} ${itemsOwed(state, side).length}` : `tier ${tier}`;
-    if (this.#turn && this.#turn.premise !== premise) this.#turn.stop.abort();
+    if (this.#turns.dropStaleHold() || this.#turn?.premise !== premise) this.#turn?.stop.abort();
     if (!this.#turn && current && waiting.length === 0) {
       if (floorOf(state) === side && this.#room.writable && !this.#room.full) this.#takeTurn(premise);
       else if (!this.#warmed && state.moves < 2) this.#warm(state);
@@ -238,16 +238,10 @@ export class Session {
   }
 
   #endUnconfirmed(): void {
-    const { home, id } = this.#here;
-    const { log } = this.#journal;
-    const end = outboxOf(home, id).find(({ type }) => type === "end");
-    if (!end || log.state?.ending) return;
-    if (!log.state) {
-      this.#room.sayDone();
-      throw new Abandoned("");
-    }
-    const entry = this.#journal.rehearse(unsentBody(home, end.id), end.id);
-    this.#finished.resolve(writeRecord(this.#here, [...log.entries, entry], true));
+    const { state } = this.#journal.log;
+    if (!wantsToEnd(this.#here) || state?.ending) return;
+    if (!state) this.#room.sayDone();
+    this.#finished.resolve(endUnconfirmed(this.#here, this.#journal));
   }
 
   /** The room can take this side no further. A record that is written, or asked for, still stands. */

@@ -6,6 +6,7 @@ import { viewOf } from "../agents/view.ts";
 import { Failure } from "../errors.ts";
 import type { AskContent } from "../home/asks.ts";
 import { enqueue } from "../home/events.ts";
+import { notice } from "../home/news.ts";
 import { latestPatch } from "../protocol/attached.ts";
 import { type Attachment, type Body, body as bodySchema } from "../protocol/events.ts";
 import { fold } from "../protocol/fold.ts";
@@ -69,6 +70,21 @@ export class Turns {
     this.#desk.close(cause);
   }
 
+  /** Closes the ask about a held move that could no longer be sent, and says whether there was one. */
+  dropStaleHold(): boolean {
+    const { home, id, side } = this.#here;
+    const held = this.#desk.find(`${turnOf(this.#state, side)}held`);
+    try {
+      if (held) fold(this.#state, side, refereed.parse(held.payload).body, "");
+      return false;
+    } catch (error) {
+      if (!held || !(error instanceof Refusal)) throw error;
+      this.#desk.close(held.cause);
+      notice(home, id, "late", "The held move was not sent, since something came after it. Your agent moves again.");
+      return true;
+    }
+  }
+
   async #getMove(signal: AbortSignal): Promise<void> {
     const { setup, side } = this.#here;
     const held = this.#desk.find(`${turnOf(this.#state, side)}held`);
@@ -76,7 +92,10 @@ export class Turns {
 
     const staffed = await this.#crew.staff(this.#state);
     const byHand = staffed.agent.info.kind === "none";
-    if (!byHand) this.#countOvertaking();
+    if (!byHand) {
+      this.#desk.closeMoveByHand();
+      this.#countOvertaking();
+    }
     let refusals = 0;
     let warned = false;
     for (;;) {

@@ -219,3 +219,24 @@ test("the other person's attachment costs a thinking agent nothing, unless its m
   ana.agent.send(move(ready()));
   expect((await ana.agent.turn()).prompt).toMatch(/second\.txt.*changed after you last saw it/s);
 });
+
+test("a held move that its person's words have overtaken is taken off their hands, and made again", async () => {
+  const { ana, ben } = await talk({ start: ["--review-each"] });
+  await ana.agent.play(propose("Release", "On 1 March."));
+  const { id } = await ana.asked("held");
+  await ana.run("say", "Make it April.");
+  await ana.running.next("ask-closed", { id });
+  expect((await ana.running.next("notice", { kind: "late" })).text).toContain("The held move was not sent");
+  await ana.agent.play(propose("Release", "On 1 April."));
+  await ana.answer("held", "send");
+  expect((await ben.running.next("move")).ops).toMatchObject([{ text: "On 1 April." }]);
+});
+
+test("an agent that takes over from its person closes their move by hand", async () => {
+  const { ana } = await talk({ start: ["--agent", "none"] });
+  const { id } = await ana.asked("move");
+  await ana.running.kill("SIGINT");
+  ana.begin("resume");
+  await ana.agent.turn();
+  expect(await ana.run("answer", id, "My words")).toMatchObject({ code: 2, stderr: expect.stringContaining("closed") });
+});

@@ -184,3 +184,28 @@ test("an amendment with one person cannot mark a deal with another as replaced",
   expect(ben.running.all("ask")[0].text).toContain("You do not hold the terms that these replace");
   expect((await listed(ben, "convos")).map(({ replacedBy }) => replacedBy)).toEqual([undefined, undefined, undefined]);
 });
+
+test("a replaced deal cannot be taken up through an amendment that ended unsigned", async () => {
+  const both = await signedTalk();
+  const { ana, ben } = both;
+  const dropped = await amend(ana, ben, both.id, ...HERE);
+  await ben.running.next("paired");
+  await ana.run("end", dropped);
+  await ending(both, "unfinished");
+  const signed = await amend(ana, ben, both.id, ...HERE);
+  await finish(both);
+  await fails(ana.begin("amend", dropped, ...HERE), 2, `seshi amend ${signed.slice(0, 8)}`);
+});
+
+test("of two amendments at once, the second to be signed says so, and is not signed by standing order", async () => {
+  const both = await signedTalk();
+  const { ana, ben } = both;
+  const late = await amend(ana, ben, both.id, "--auto-sign", ...HERE);
+  await ben.running.next("paired");
+  for (const me of [ana, ben]) await me.running.kill("SIGINT");
+  const first = await amend(ana, ben, both.id, ...HERE);
+  await finish(both);
+  for (const me of [ana, ben]) resume(me, late);
+  for (const me of [ana, ben])
+    expect((await me.asked("sign")).text).toContain(`${first.slice(0, 8)} has already replaced the same deal`);
+});
