@@ -1,5 +1,7 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
-
+import { existsSync } from "node:fs";
+import { BadInput } from "../errors.ts";
+import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
@@ -9,7 +11,7 @@ import * as begin from "../person/begin.ts";
 import { choose, ENDED, type Fit, LIVE } from "../person/choose.ts";
 import { Follower } from "../person/follow.ts";
 import { joinInvite } from "../person/join.ts";
-import { BRIEF_PLACEHOLDER } from "../person/status.ts";
+import { BRIEF_PLACEHOLDER, openInvite, standingOf } from "../person/status.ts";
 import type { Tell, Wishes } from "../person/wishes.ts";
 import { contactInvite } from "../runner/route.ts";
 import { type Result, run } from "../runner/runner.ts";
@@ -33,81 +35,101 @@ function teller({ json }: Flags): Tell {
 }
 
 function wishesOf(flags: Flags, words: string[]): Wishes {
+  // A shell turns `--attach *.md` into one file and some stray words.
+  const stray = (flags.attach || flags.share) && words.find((word) => /^\S*[./]\S*$/.test(word) && existsSync(word));
+  if (stray)
+    throw new BadInput(
+      `${forLine(stray)} is a file, but stands where the brief goes, so nothing was started. Give each file its own --attach or --share, and put the brief in quotes.`,
+    );
   return { ...flags, cwd: process.cwd(), channel: "command", text: words.join(" ") || undefined };
 }
 
-export async function start(words: string[], flags: Flags): Promise<void> {
+/** After Ctrl-C, whatever then fails is no news: a child process that it also hit, or a wait that it cut short. */
+async function stoppable(work: (home: Home, stop: Stop) => Promise<void>): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
-  const wishes = await completed(
-    home,
-    flags,
-    wishesOf(flags, words),
-    "What do you want to settle, and what must you have?",
-  );
-  await converse(home, await begin.start(home, wishes, teller(flags)), flags, stop, true);
+  await work(home, stop).catch((error: unknown) => {
+    if (!stop.signal.aborted) throw error;
+    process.exitCode = stop.exitCode();
+  });
 }
 
-export async function join(args: string[], flags: Flags): Promise<void> {
+export function start(words: string[], flags: Flags): Promise<void> {
+  return stoppable(async (home, stop) => {
+    const question = "What do you want to settle, and what must you have?";
+    const wishes = await completed(home, flags, wishesOf(flags, words), question);
+    await converse(home, await begin.start(home, wishes, teller(flags)), flags, stop, true);
+  });
+}
+
+export function join(args: string[], flags: Flags): Promise<void> {
   const { invite, rest } = splitInvite(args);
   // The forwarded command is often run just as it came.
   const words = rest.join(" ") === BRIEF_PLACEHOLDER ? [] : rest;
-  const [home, stop] = [new Home(), onStop()];
-  const wishes = await completed(
-    home,
-    flags,
-    wishesOf(flags, words),
-    "What do you want out of this, and what must you have?",
-  );
-  const began = Date.now();
-  try {
+  return stoppable(async (home, stop) => {
+    const question = "What do you want out of this, and what must you have?";
+    const wishes = await completed(home, flags, wishesOf(flags, words), question);
+    const began = Date.now();
     const id = await joinInvite(home, invite, wishes, teller(flags), stop.signal);
     await converse(home, id, flags, stop, getConversation(home, id).updated >= began);
-  } catch (error) {
-    if (!stop.signal.aborted) throw error;
-    process.exitCode = stop.exitCode();
-  }
+  });
 }
 
-export async function amend(id: string, words: string[], flags: Flags): Promise<void> {
-  const [home, stop] = [new Home(), onStop()];
-  const old = choose(home, id, ENDED);
-  const wishes = await completed(home, flags, wishesOf(flags, words), "What do you want to change?");
-  await converse(home, await begin.amend(home, old.id, wishes, teller(flags)), flags, stop, true);
+export function amend(id: string, words: string[], flags: Flags): Promise<void> {
+  return stoppable(async (home, stop) => {
+    const old = choose(home, id, ENDED);
+    const wishes = await completed(home, flags, wishesOf(flags, words), "What do you want to change?");
+    await converse(home, await begin.amend(home, old.id, wishes, teller(flags)), flags, stop, true);
+  });
 }
 
-export async function resume(id: string | undefined, flags: Flags): Promise<void> {
-  const [home, stop] = [new Home(), onStop()];
+export function resume(given: string | undefined, flags: Flags): Promise<void> {
+  return stoppable(async (home, stop) => {
+    const { id } = choose(home, given, resumable(home));
+    const moves = flags.relay !== undefined || flags.listen !== undefined || flags.tunnel;
+    const invite = flags.invite && !moves ? inviteWhileRunning(home, id) : undefined;
+    if (invite) {
+      const face = flags.json ? jsonFace() : await plainFace(new Follower(home, id, { events: false, news: false }));
+      face.show([{ type: "invite", conversation: id, invite }]);
+      return;
+    }
+    if (!flags.background) await begin.resume(home, id, wishesOf(flags, []), teller(flags));
+    await converse(home, id, flags, stop, false);
+  });
+}
+
+function resumable(home: Home): Fit {
   const stopped = (listing: Listing): boolean => listing.summary.outcome === null && !isRunning(home, listing);
-  const unacknowledged = ({ id: each, summary }: Listing): boolean =>
-    summary.outcome !== "abandoned" && !getConversation(home, each).link.delivered;
-  const fit: Fit = {
+  const unacknowledged = ({ id, summary }: Listing): boolean =>
+    summary.outcome !== "abandoned" && !getConversation(home, id).link.delivered;
+  return {
     noun: "conversation to resume",
     tests: [stopped, ...LIVE.tests, ({ summary }) => summary.undelivered, unacknowledged, ...ENDED.tests],
   };
-  const conversation = getConversation(home, choose(home, id, fit).id);
-  const { link } = conversation;
-  if (flags.invite && link.peer && isRunning(home, conversation)) {
-    const face = flags.json
-      ? jsonFace()
-      : await plainFace(new Follower(home, conversation.id, { events: false, news: false }));
-    face.show([{ type: "invite", conversation: conversation.id, invite: contactInvite(link, link.peer) }]);
-    return;
-  }
-  if (!flags.background) await begin.resume(home, conversation.id, wishesOf(flags, []), teller(flags));
-  await converse(home, conversation.id, flags, stop, false);
+}
+
+function inviteWhileRunning(home: Home, id: string): string | undefined {
+  const conversation = getConversation(home, id);
+  const [{ link }, standing] = [conversation, standingOf(home, conversation)];
+  return link.peer && standing.running ? contactInvite(link, link.peer) : openInvite(home, standing, null);
 }
 
 async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh: boolean): Promise<void> {
   const { signal } = stop;
   const tell = teller(flags);
+  const stopped = `Stopped, and nothing is lost. To carry on: seshi resume ${shortId(id)}`;
   // A person who comes back needs the story so far. A script has had it already.
   const follower = new Follower(home, id, { events: !flags.json && !flags.detach && !flags.background, news: fresh });
   // The ending to show is the one that this run arrives at.
   if (follower.conversation.summary.unconfirmed) follower.catchUp();
   try {
     if (flags.detach) {
-      await showing(follower, flags.json ? jsonFace() : await plainFace(follower), () => detach(home, id, signal));
-      if (!flags.json)
+      const face = flags.json ? jsonFace() : await plainFace(follower);
+      const runner = await showing(follower, face, () => detach(home, id, signal));
+      if (signal.aborted) {
+        runner.kill("SIGINT");
+        process.exitCode = stop.exitCode();
+        tell("stopped", stopped);
+      } else if (!flags.json)
         tell("", `It runs in the background. seshi watch ${shortId(id)} follows it, and seshi shows what needs you.`);
       return;
     }
@@ -120,7 +142,7 @@ async function converse(home: Home, id: string, flags: Flags, stop: Stop, fresh:
     process.exitCode = ended ? EXIT_CODES[ended] : stop.exitCode();
     if (!ended && flags.background && !stop.byPerson()) update(home, id, "activity", { interrupted: true });
     if (ended === "abandoned") tell("abandoned", "It was ended before it began, so there is no record.");
-    if (!ended) tell("stopped", `Stopped, and nothing is lost. To carry on: seshi resume ${shortId(id)}`);
+    if (!ended) tell("stopped", stopped);
   } catch (error) {
     if (flags.background) notify(`Conversation ${shortId(id)} has stopped. seshi resume ${shortId(id)} says why.`);
     if (fresh) begin.dropIfNeverReached(home, id);

@@ -5,9 +5,13 @@ import { findContact, matchContacts } from "../home/contacts.ts";
 import { listConversations, shortId } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
 import { ANY, choose } from "../person/choose.ts";
-import { forgetContact, forgetConversation } from "../person/forget.ts";
+import { conversationsWith, forgetContact, forgetConversation } from "../person/forget.ts";
 import { brief, hasTerminal, print } from "./output.ts";
 import { confirm } from "./question.ts";
+
+function undelivered(id: string): string {
+  return `They may not have the ending of ${shortId(id)}, and then never would: seshi resume ${shortId(id)} hands it over.`;
+}
 
 export async function forget(
   given: string | undefined,
@@ -32,7 +36,8 @@ export async function forget(
   if (contact || isContact) {
     const known = findContact(home, given ?? "");
     const name = forLine(known.name);
-    await goAhead(`Forget ${name}? You would have to pair again.`, true);
+    const owed = conversationsWith(home, known).find(({ summary }) => summary.undelivered);
+    await goAhead(`Forget ${name}? ${owed ? undelivered(owed.id) : "You would have to pair again."}`, !owed);
     const kept = forgetContact(home, known);
     print(
       `${name} is forgotten.${kept.length > 0 ? ` You still hold ${counted(kept.length, "conversation")} with them: ${kept.map(shortId).join(", ")}.` : ""}`,
@@ -50,8 +55,8 @@ export async function forget(
   await goAhead(
     live
       ? `Forget ${what}? It has not ended, so the other side would wait for ever: seshi end tells them.`
-      : `Forget ${what}, with its record?`,
-    Boolean(given) && !live,
+      : `Forget ${what}, with its record?${summary.undelivered ? ` ${undelivered(id)}` : ""}`,
+    Boolean(given) && !live && !summary.undelivered,
   );
   await forgetConversation(home, id);
   print(`Conversation ${shortId(id)} is gone from this machine. The other person keeps their copy.`);

@@ -1,5 +1,5 @@
 // The command line's entry: declares every command, and loads only the one that is run.
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { BadInput, Failure, messageOf } from "../errors.ts";
 import type { Flags } from "./converse.ts";
@@ -22,6 +22,10 @@ const program = new Command("seshi")
   );
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("It can be given once, so put both briefs in one file.");
+  return value;
+}
 const JSON_LINES = ["--json", "one JSON object a line"] as const;
 
 function command(usage: string, description: string): Command {
@@ -36,7 +40,7 @@ function hosting(declared: Command): Command {
 
 function conversing(declared: Command): Command {
   return declared
-    .option("--brief <file>", 'the brief as a Markdown file; text under a "Private" heading must not leave')
+    .option("--brief <file>", 'the brief as a Markdown file; text under a "Private" heading must not leave', once)
     .option("--private <text>", "guides your agent, and must not leave (repeatable)", repeated)
     .option("--share <path>", "let your agent read a filtered copy of this file or folder (repeatable)", repeated)
     .option("--context", "give your agent your CLAUDE.md and skills")
@@ -59,10 +63,15 @@ function conversing(declared: Command): Command {
 /** Asking `claude` about itself takes longer than pairing does, so it runs while the command loads. */
 async function beginning(name: "start" | "join", words: string[], flags: Flags): Promise<void> {
   const needsClaude = (flags.agent ?? "claude") === "claude" && !flags.with;
-  const claude = needsClaude ? (await import("../agents/claude/preflight.ts")).checkClaude() : undefined;
+  const over = new AbortController();
+  const claude = needsClaude ? (await import("../agents/claude/preflight.ts")).checkClaude(over.signal) : undefined;
   // It is reported where it is awaited, which may be after a question to the person.
   claude?.catch(() => {});
-  await (await import("./converse.ts"))[name](words, { ...flags, claude });
+  try {
+    await (await import("./converse.ts"))[name](words, { ...flags, claude });
+  } finally {
+    over.abort();
+  }
 }
 
 const MOVES = ["--moves <n>", "the budget of agent moves, for both sides together (default: 24)"] as const;

@@ -1,11 +1,12 @@
 // A runner in a process of its own, which outlives whatever started it.
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { Failure } from "../errors.ts";
 import { openAsks } from "../home/asks.ts";
 import { getConversation, listConversations, shortId } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
+import { AlreadyRunning } from "../runner/runner.ts";
 import { until } from "./follow.ts";
 import { isCurrent } from "./status.ts";
 
@@ -13,7 +14,7 @@ import { isCurrent } from "./status.ts";
 const PATIENCE_MS = 3000;
 
 /** Resolves once the runner has its invite out or has reached its room. Rejects if it fails first. */
-export async function detach(home: Home, id: string, signal: AbortSignal): Promise<void> {
+export async function detach(home: Home, id: string, signal: AbortSignal): Promise<ChildProcess> {
   const { link } = getConversation(home, id);
   const heard = newsAfter(home, id, 0).at(-1)?.number ?? 0;
   const child = spawn(process.execPath, [process.argv[1] ?? "", "resume", id, "--background"], {
@@ -34,8 +35,10 @@ export async function detach(home: Home, id: string, signal: AbortSignal): Promi
   const patience = link.reached && !owesInvite ? PATIENCE_MS : PATIENCE_MS * 20;
   const up = await until(home, id, isUp, AbortSignal.any([signal, exited.signal, AbortSignal.timeout(patience)]));
   child.unref();
-  const { activity, summary } = getConversation(home, id);
-  if (up || !exited.signal.aborted || (summary.outcome && !activity.failure)) return;
+  const conversation = getConversation(home, id);
+  const { activity, summary } = conversation;
+  if (up || !exited.signal.aborted || (summary.outcome && !activity.failure)) return child;
+  if (isRunning(home, conversation)) throw new AlreadyRunning(id);
   throw new Failure(
     activity.failure ?? `The background runner stopped at once. Run seshi resume ${shortId(id)} to see why.`,
   );

@@ -2,7 +2,14 @@
 import { BadInput } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { type Contact, deleteContact } from "../home/contacts.ts";
-import { conversationsWhere, deleteConversation, getConversation, shortId, update } from "../home/conversations.ts";
+import {
+  type Conversation,
+  conversationsWhere,
+  deleteConversation,
+  getConversation,
+  shortId,
+  update,
+} from "../home/conversations.ts";
 import { EVERYTHING, type Home } from "../home/home.ts";
 import { takeLock } from "../home/lock.ts";
 import { clearUpAfterCrash } from "../runner/runner.ts";
@@ -20,9 +27,13 @@ export async function forgetConversation(home: Home, id: string): Promise<void> 
   home.scrub();
 }
 
+export function conversationsWith(home: Home, { key }: Contact): Conversation[] {
+  return conversationsWhere(home, "peer.key", key).map((id) => getConversation(home, id));
+}
+
 /** Returns the conversations with them, which stay: a signed decision is not the contact's to take along. */
 export function forgetContact(home: Home, contact: Contact): string[] {
-  const shared = conversationsWhere(home, "peer.key", contact.key).map((id) => getConversation(home, id));
+  const shared = conversationsWith(home, contact);
   const live = shared.filter(({ summary }) => summary.outcome === null).map(({ id }) => shortId(id));
   if (live.length > 0) {
     throw new BadInput(

@@ -1,4 +1,6 @@
 // What a person asks for when they begin or resume, checked before any invite is made or spent.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ClaudeCheck } from "../agents/claude/preflight.ts";
 import { BadInput } from "../errors.ts";
@@ -55,6 +57,14 @@ export interface Prepared {
 
 export type Plan = Prepared & Pick<Link, "relay" | "hosting" | "peer">;
 
+/** No shell has expanded the ~ in `--share=~/notes`, or in what the plugin is given. */
+function pathOf(typed: string, cwd: string): string {
+  // It would resolve to the whole folder.
+  if (!typed.trim())
+    throw new BadInput("A path is empty, perhaps from a variable that is not set. Nothing was started or sent.");
+  return resolve(cwd, typed.replace(/^~(?=\/|$)/, homedir()));
+}
+
 export async function readAttachments({
   attach = [],
   diff,
@@ -63,7 +73,7 @@ export async function readAttachments({
   if (attach.length === 0 && diff === undefined) return [];
   const { readAttachment, readDiff } = await import("../guard/attachment.ts");
   const attachments = [
-    ...attach.map((file) => readAttachment(resolve(cwd, file))),
+    ...attach.map((file) => readAttachment(pathOf(file, cwd))),
     ...(diff === undefined ? [] : [readDiff(diff, cwd)]),
   ];
   checkAttachments(attachments);
@@ -92,7 +102,7 @@ export async function prepare(
   readNeverSend(home.folder);
   const given = readBrief({
     text: wishes.text,
-    file: wishes.brief && resolve(cwd, wishes.brief),
+    file: wishes.brief === undefined ? undefined : pathOf(wishes.brief, cwd),
     private: wishes.private,
   });
   const added = (part: "open" | "private"): string => {
@@ -101,6 +111,7 @@ export async function prepare(
     const isRepeat = `\n\n${had}\n\n`.includes(`\n\n${given[part]}\n\n`);
     return isRepeat ? had : [had, given[part]].filter(Boolean).join("\n\n");
   };
+  const { kept = [], gone = [] } = Object.groupBy(before.share ?? [], (path) => (existsSync(path) ? "kept" : "gone"));
   const setup: Setup = {
     ...before,
     name: before.name ?? wishes.name ?? myName(home),
@@ -108,7 +119,7 @@ export async function prepare(
     agent,
     model: wishes.model ?? before.model,
     cwd: wishes.agent ? cwd : (before.cwd ?? cwd),
-    share: [...new Set([...(before.share ?? []), ...(wishes.share ?? []).map((path) => resolve(cwd, path))])],
+    share: [...new Set([...kept, ...(wishes.share ?? []).map((path) => pathOf(path, cwd))])],
     context: wishes.context ?? before.context ?? false,
     yes: wishes.yes ?? before.yes ?? false,
     autoSign: wishes.autoSign ?? before.autoSign ?? false,
@@ -124,11 +135,13 @@ export async function prepare(
     hasAgent ? describeSharing(setup) : null,
   ]);
   if (claude) tell("billing", `Your agent is Claude Code ${claude.version}, billed to ${claude.billed}.`);
+  for (const path of gone)
+    tell("share", `${forLine(path)} is gone, so it is no longer shared. Give --share PATH for what took its place.`);
   const secretLines = setup.brief.private.split("\n").filter((line) => line.trim()).length;
   const secrets =
     secretLines > 0
       ? ` ${secretLines === 1 ? "1 line of it is" : `${secretLines} lines of it are`} private, and may not leave.`
-      : "";
+      : setup.brief.open && " None of it is marked private, so your agent may quote it.";
   if (shared) tell("share", [`Your brief goes to your own agent only.${secrets}`, ...shared].join("\n"));
   return { setup, attachments };
 }

@@ -211,6 +211,11 @@ test.for(["stays up for", "is resumed for"])(
       expect((await ana.running.exited).code).toBe(0);
       await told(ana, "undelivered");
       expect((await ana.run()).stdout).toContain("may not have its ending yet");
+      for (const what of [id, "Ben"])
+        expect(await ana.run("forget", what)).toMatchObject({
+          code: 2,
+          stderr: expect.stringContaining("never would"),
+        });
       delete ana.env.SESHI_LINGER_SECONDS;
       resume(ana);
     }

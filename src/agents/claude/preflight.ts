@@ -27,9 +27,9 @@ interface Output {
   stderr: string;
 }
 
-function claude(args: string[], env: NodeJS.ProcessEnv): Promise<Output> {
+function claude(args: string[], env: NodeJS.ProcessEnv, signal?: AbortSignal): Promise<Output> {
   return new Promise((resolve) => {
-    const options = { env, timeout: PATIENCE_MS, killSignal: "SIGKILL" } as const;
+    const options = { env, signal, timeout: PATIENCE_MS, killSignal: "SIGKILL" } as const;
     execFile("claude", args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin?.end();
   });
 }
@@ -48,7 +48,7 @@ function billedTo(status: z.infer<typeof Status>, env: NodeJS.ProcessEnv): strin
   return `your Claude Code login (${status.authMethod})`;
 }
 
-async function check(): Promise<ClaudeCheck> {
+async function check(signal?: AbortSignal): Promise<ClaudeCheck> {
   // The login is asked about as the agent will see it: without project settings, and with what is carried over.
   // `auth status` does not run a key helper, so a placeholder keeps the real one off the command line.
   const settings = claudeSettings();
@@ -56,8 +56,8 @@ async function check(): Promise<ClaudeCheck> {
   const env = { ...inherited, ...settings.env, PATH: inherited.PATH };
   const helper = settings.apiKeyHelper ? ['--settings={"apiKeyHelper":"true"}'] : [];
   const [about, login] = await Promise.all([
-    claude(["--version"], inherited),
-    claude(["--restricted", ...helper, "auth", "status"], env),
+    claude(["--version"], inherited, signal),
+    claude(["--restricted", ...helper, "auth", "status"], env, signal),
   ]);
 
   if (about.error?.code === "ENOENT") {
@@ -75,8 +75,8 @@ async function check(): Promise<ClaudeCheck> {
   return { version: about.stdout.trim().replace(/\s.*/s, ""), billed: billedTo(status, env) };
 }
 
-export function checkClaude(): Promise<ClaudeCheck> {
-  return check().catch((error) => {
+export function checkClaude(signal?: AbortSignal): Promise<ClaudeCheck> {
+  return check(signal).catch((error) => {
     throw new Failure(`${messageOf(error)} Or make the moves yourself, with --agent none.`);
   });
 }
