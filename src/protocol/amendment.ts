@@ -37,8 +37,9 @@ export function amendmentOf(old: State, amender: Side): Amendment {
 export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
   return items.map((core, index) => {
     const kind = Object.hasOwn(mode.kinds, core.kind) ? mode.kinds[core.kind] : undefined;
-    const steps = core.kind === "consult" ? [] : [{ op: "carry", by: core.by, at: 0, text: core.text }];
-    const agreed = core.status === "agreed" ? { wording: wordingOf(core), at: 0 } : undefined;
+    const wording = wordingOf(core);
+    const steps = core.kind === "consult" ? [] : [{ op: "carry", by: core.by, at: 0, text: core.text, wording }];
+    const agreed = core.status === "agreed" ? { wording, at: 0 } : undefined;
     const item = { ...core, steps, agreed, since: 0, escalation: null };
     const waitsRightly = item.waitsOn ? item.status === "open" : kind?.endsAs.includes(item.status);
     const hides =

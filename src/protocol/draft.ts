@@ -4,7 +4,7 @@ import type { Kind } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
 
-type NewStep = Omit<Step, "by" | "at">;
+type NewStep = Omit<Step, "by" | "at" | "wording">;
 type NewItem = Pick<Item, "kind" | "text"> & Partial<Item>;
 
 /** The ledger while one event is changing it. */
@@ -76,8 +76,9 @@ export class Draft {
 
   /** Records a step on an item. It stops waiting and thaws, unless the change says otherwise. */
   change(item: Item, change: Partial<Item>, step: NewStep): void {
-    const steps = [...item.steps, { ...step, by: this.me, at: this.at }];
-    const next: Item = { ...item, waitsOn: null, escalation: null, since: this.at, ...change, steps };
+    const next: Item = { ...item, waitsOn: null, escalation: null, since: this.at, ...change };
+    const wording = step.text === undefined ? undefined : wordingOf(next);
+    next.steps = [...item.steps, { ...step, wording, by: this.me, at: this.at }];
     if (next.status === "agreed") next.agreed = { wording: wordingOf(next), at: this.at };
     if (next.status === "parked") next.agreed = undefined;
     this.replace(next);

@@ -30,8 +30,9 @@ export interface Step {
   by: Side;
   /** The position of its event in the log. */
   at: number;
-  /** The wording that it put forward, if any. */
+  /** The wording that it put forward, if any, with the title and details that went with it. */
   text?: string;
+  wording?: Wording;
   /** Its reason or answer, if any. */
   note?: string;
   /** Its author held their ground. */
@@ -60,8 +61,12 @@ export function isUnresolved(item: Item): boolean {
   return item.status === "open" || isFrozen(item);
 }
 
+function lastWorded(item: Item, by: Side): Step | undefined {
+  return item.steps.findLast((step) => step.by === by && step.wording);
+}
+
 export function lastWording(item: Item, by: Side): string | undefined {
-  return item.steps.findLast((step) => step.by === by && step.text !== undefined)?.text;
+  return lastWorded(item, by)?.text;
 }
 
 export function wordingOf({ title, text, details, by }: ItemCore): Wording {
@@ -69,10 +74,10 @@ export function wordingOf({ title, text, details, by }: ItemCore): Wording {
 }
 
 /** The wording that a side last stood behind: its own, or one that both have agreed since. */
-export function lastBacked(item: Item, by: Side): Partial<Wording> | undefined {
-  const own = item.steps.findLast((step) => step.by === by && step.text !== undefined);
+export function lastBacked(item: Item, by: Side): Wording | undefined {
+  const own = lastWorded(item, by);
   if (item.agreed && item.agreed.at >= (own?.at ?? 0)) return item.agreed.wording;
-  return own && { text: own.text, by };
+  return own?.wording;
 }
 
 /** The last step that bears on the substance: asking one's person changes nobody's position. */

@@ -103,6 +103,16 @@ describe("rulings", () => {
   });
 
   test.for([
+    ["joiner", "yield"],
+    ["starter", "hold"],
+  ])("a wording comes back under its own title when the %s rules %s", ([by, choice]) => {
+    const [ana, ben] = ["Ana", "Ben"].map((name) => ({ title: `${name} on call`, text: `${name} has the pager.` }));
+    const [hers, his] = [ana, ben].map((wording) => [m.on("propose", 1, wording)]);
+    const table = bargain().play([add(ana.title, ana.text)], his, hers, his, hers, his);
+    expect(m.rule(table, by, 1, choice).state.items).toMatchObject([ana]);
+  });
+
+  test.for([
     ["starter", "yield", "parked", null],
     ["joiner", "yield", "open", "joiner"],
     ["joiner", "hold", "open", "starter"],
