@@ -7,19 +7,24 @@ import { distance, essence, nearlyUnchanged, onlyTidied, sameWording } from "./w
 
 const HOLDS_FOR_DEADLOCK = 2;
 const HANDOVERS_FOR_LOOPING = 8;
+const REOPENINGS_FOR_LOOPING = 8;
 const FOLDS_FOR_CAPITULATION = 3;
 const SHARE_FOR_CAPITULATION = 0.7;
 
 /** Why an item that was just handed over should go to the two people instead, if it should. */
 export function stuckBy(item: Item, mover: Side): "deadlock" | "looping" | null {
-  // A ruling resets the count.
-  const argued = argument(item);
-  const from = argued.findLastIndex((step) => step.ruled);
-  const steps = argued.slice(Math.max(0, from)).filter((step) => step.op !== "escalate");
+  // A ruling resets every count. Closing the item ends an argument, so only the reopenings add up across it.
+  const sinceRuling = fromLast(argument(item), (step) => step.ruled).filter((step) => step.op !== "escalate");
+  const reopenings = sinceRuling.slice(1).filter((step) => step.closes);
+  const steps = fromLast(sinceRuling, (step) => step.closes);
   const replies = steps.slice(1);
   if (SIDES.every((side) => heldGround(replies, side))) return "deadlock";
-  const handovers = replies.filter((step) => step.op !== "accept");
-  return handovers.length >= HANDOVERS_FOR_LOOPING || wentBack(steps, mover) ? "looping" : null;
+  const tooOften = replies.length >= HANDOVERS_FOR_LOOPING || reopenings.length >= REOPENINGS_FOR_LOOPING;
+  return tooOften || wentBack(steps, mover) ? "looping" : null;
+}
+
+function fromLast(steps: Step[], isStart: (step: Step) => boolean | undefined): Step[] {
+  return steps.slice(Math.max(0, steps.findLastIndex(isStart)));
 }
 
 function heldGround(steps: Step[], side: Side): boolean {
@@ -112,5 +117,5 @@ export function describeFlag(state: State, flag: Flag): string {
   }
   return flag.kind === "deadlock"
     ? `At move ${flag.move}, each side had held its ground on ${items} twice running.`
-    : `At move ${flag.move}, ${items} was going round in circles: it had changed hands ${HANDOVERS_FOR_LOOPING} times, or a side had gone back to a wording that it had left.`;
+    : `At move ${flag.move}, ${items} was going round in circles: it had changed hands ${HANDOVERS_FOR_LOOPING} times, or been reopened ${REOPENINGS_FOR_LOOPING} times, or a side had gone back to a wording that it had left.`;
 }

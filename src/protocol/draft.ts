@@ -1,10 +1,10 @@
-import { type Item, type Step, wordingOf } from "./item.ts";
+import { type Item, isUnresolved, type Step, wordingOf } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import type { Kind } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
 
-type NewStep = Omit<Step, "by" | "at" | "wording">;
+type NewStep = Omit<Step, "by" | "at" | "wording" | "closes">;
 type NewItem = Pick<Item, "kind" | "text"> & Partial<Item>;
 
 /** The ledger while one event is changing it. */
@@ -78,7 +78,8 @@ export class Draft {
   change(item: Item, change: Partial<Item>, step: NewStep): void {
     const next: Item = { ...item, waitsOn: null, escalation: null, since: this.at, ...change };
     const wording = step.text === undefined ? undefined : wordingOf(next);
-    next.steps = [...item.steps, { ...step, wording, by: this.me, at: this.at }];
+    const closes = isUnresolved(item) && !isUnresolved(next);
+    next.steps = [...item.steps, { ...step, wording, closes, by: this.me, at: this.at }];
     if (next.status === "agreed") next.agreed = { wording: wordingOf(next), at: this.at };
     if (next.status === "parked") next.agreed = undefined;
     this.replace(next);

@@ -39,6 +39,8 @@ export interface Step {
   holds?: boolean;
   /** A person made it, by ruling on a stuck item. */
   ruled?: boolean;
+  /** It resolved the item: as agreed, parked, fixed or the like. */
+  closes?: boolean;
 }
 
 export type Wording = Pick<ItemCore, "title" | "text" | "details" | "by">;

@@ -20,6 +20,13 @@ function bothDelivered() {
   return table.play([read(table, 1), deliver(2)]);
 }
 
+test("work that is approved each time can be delivered again and again without a flag", () => {
+  const table = bothDelivered();
+  table.play([read(table, 2), deliver(1, "Version 2.")]);
+  for (const version of [3, 4, 5, 6]) table.play([read(table, 1)]).play([deliver(1, `Version ${version}.`)]);
+  expect(table.flags).toEqual([]);
+});
+
 describe("the draft cannot settle", () => {
   test("on work that was not claimed in an earlier move", () => {
     expect(() => build([deliver(1)])).toThrow("there is no i-1");

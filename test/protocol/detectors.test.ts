@@ -159,6 +159,14 @@ const HEALTHY = {
     for (const guests of [11, 12, 13, 14, 15]) table.play([word(1, `We invite ${guests}.`)], [accept(1)]);
     return table;
   },
+  "a change to an agreed term is turned down, and its author goes back": () =>
+    bargain().play([add("Price", "The price is 100.")], [accept(1)], price(120), [reject(1)], price(100), [accept(1)]),
+  "an agreed change is undone": () =>
+    bargain().play([add("Price", "The price is 100.")], [accept(1)], price(120), [accept(1)], price(100), [accept(1)]),
+  "a term is haggled over, agreed, and then refined twice": () =>
+    HEALTHY["six honest counters on one item"]().play(price("70, with VAT"), price("70, with VAT at cost"), [
+      accept(1),
+    ]),
   "the person is asked, and grants each point": () => {
     const table = bargain().play(
       open(mine),
@@ -386,6 +394,15 @@ describe("looping", () => {
 
   test("is a side going back to a wording that it had left", () => {
     expect(bargain().play(start, ...[10, 90, 20].map(price), [word(1, "the price is 100")]).flags).toEqual(["looping"]);
+  });
+
+  test("is an item that was reopened eight times, until a ruling", () => {
+    const table = bargain().play(start, [accept(1)]);
+    for (const amount of [90, 100, 90, 100, 90, 100, 90]) table.play(price(amount), [accept(1)]);
+    expect(table.flags).toEqual([]);
+    expect(table.play(price(100)).flags).toEqual(["looping"]);
+    table.person("joiner", "ruled", { item: "i-1", choice: "yield" });
+    expect(table.play(price(90)).flags).toEqual(["looping"]);
   });
 });
 
