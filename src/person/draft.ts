@@ -11,7 +11,7 @@ export function isInDraft({ status, kind }: Item): boolean {
 export function earlierWording(item: Item): string | undefined {
   if (item.waitsOn || item.escalation)
     return item.steps.findLast(({ text }) => text !== undefined && text !== item.text)?.text;
-  return item.steps[0]?.op === "carry" ? item.steps[0].text : undefined;
+  return item.steps.findLast(({ op }) => op === "carry")?.text;
 }
 
 /** Closed with a result, in any mode, and not merely set aside. */

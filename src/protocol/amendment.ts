@@ -1,7 +1,17 @@
 // Carrying a closed conversation's ledger into a new one.
 import type { Amendment } from "./events.ts";
 import { hiddenIn } from "./hidden.ts";
-import { type Item, type ItemCore, isFrozen, itemCore, nameOf, wordingOf } from "./item.ts";
+import {
+  type CarriedItem,
+  carriedItem,
+  type Item,
+  type ItemCore,
+  isFrozen,
+  nameOf,
+  rivalWordings,
+  type Wording,
+  wordingOf,
+} from "./item.ts";
 import type { Mode } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
@@ -10,20 +20,25 @@ import { termsOf } from "./terms.ts";
 /** `amender` is the old side of the person who starts the new conversation. */
 export function amendmentOf(old: State, amender: Side): Amendment {
   const now = (side: Side): Side => (side === amender ? "starter" : "joiner");
-  const items = old.items.map((item): ItemCore => {
+  const moved = (wording: Wording): Wording => ({ ...wording, by: now(wording.by) });
+  const items = old.items.map((item): CarriedItem => {
     const { id, kind, title, text, details } = item;
     const waitsOn = isFrozen(item) ? (item.escalation?.by ?? other(item.steps.at(-1)?.by ?? item.by)) : item.waitsOn;
     const carried = { id, kind, title, text, details, creator: now(item.creator), by: now(item.by) };
     if (kind === "consult") return { ...carried, status: "answered", waitsOn: null, backers: [] };
     const status = waitsOn ? "open" : item.status;
-    return { ...carried, status, waitsOn: waitsOn && now(waitsOn), backers: item.backers.map(now) };
+    const core = { ...carried, status, waitsOn: waitsOn && now(waitsOn), backers: item.backers.map(now) };
+    const isDisputed = status === "parked" || (status === "open" && old.mode.kinds[kind]?.wordedWith);
+    if (!isDisputed) return core;
+    const agreed = item.agreed && moved(item.agreed.wording);
+    return { ...core, dispute: { agreed, wordings: rivalWordings(item).map(moved), parkReason: item.parkReason } };
   });
   const signed = old.ending?.kind === "signed" ? { conversation: old.conversation, terms: termsOf(old).hash } : null;
   return {
     conversation: old.conversation,
     topic: old.topic,
     supersedes: signed ?? old.amends?.supersedes ?? null,
-    items: items.map((item) => itemCore.parse(item)),
+    items: items.map((item) => carriedItem.parse(item)),
     attached: [
       ...(old.amends?.attached ?? []),
       ...old.attached.map(({ sha256, at }) => ({
@@ -34,16 +49,23 @@ export function amendmentOf(old: State, amender: Side): Amendment {
   };
 }
 
+function textsOf({ title, text, details }: Wording): string[] {
+  return [title, text, ...details.flat()];
+}
+
 export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
-  return items.map((core, index) => {
+  return items.map(({ dispute, ...core }, index) => {
     const kind = Object.hasOwn(mode.kinds, core.kind) ? mode.kinds[core.kind] : undefined;
-    const wording = wordingOf(core);
-    const steps = core.kind === "consult" ? [] : [{ op: "carry", by: core.by, at: 0, text: core.text, wording }];
-    const agreed = core.status === "agreed" ? { wording, at: 0 } : undefined;
-    const item = { ...core, steps, agreed, since: 0, escalation: null };
+    const wordings = dispute?.wordings.length ? dispute.wordings : [wordingOf(core)];
+    const carried = wordings.map((wording) => ({ op: "carry", by: wording.by, at: 0, text: wording.text, wording }));
+    const steps = core.kind === "consult" ? [] : carried;
+    const lastAgreed = core.status === "agreed" ? wordingOf(core) : dispute?.agreed;
+    // It was agreed before any wording that is carried with it.
+    const agreed = lastAgreed && { wording: lastAgreed, at: -1 };
+    const item = { ...core, steps, agreed, parkReason: dispute?.parkReason, since: 0, escalation: null };
     const waitsRightly = item.waitsOn ? item.status === "open" : kind?.endsAs.includes(item.status);
-    const hides =
-      kind?.signed && [item.title, item.text, ...item.details.flat()].some((text) => hiddenIn(text).length > 0);
+    const signable = kind?.signed ? [core, lastAgreed ?? core, ...wordings].flatMap(textsOf) : [];
+    const hides = [...signable, item.parkReason ?? ""].some((text) => hiddenIn(text).length > 0);
     if (!kind || item.id !== `i-${index + 1}` || !waitsRightly || hides) {
       throw new Refusal(`The carried item ${item.id} is not valid.`);
     }

@@ -1,7 +1,7 @@
 // The shape of what goes in the log. The rules for when each event is allowed are in fold.ts.
 import * as z from "zod";
 import { anyText, conversationId, itemId, personName, prose, sha256, someText } from "./fields.ts";
-import { itemCore } from "./item.ts";
+import { carriedItem } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import { SIDES } from "./sides.ts";
 
@@ -35,7 +35,7 @@ export const amendment = z.strictObject({
   topic: anyText(LIMITS.line),
   /** The signed deal that stands until this one is signed, if there is one. */
   supersedes: z.strictObject({ conversation: conversationId, terms: sha256 }).nullable(),
-  items: z.array(itemCore).max(LIMITS.items),
+  items: z.array(carriedItem).max(LIMITS.items),
   /** What was attached before, each with how many items there were by then, so that old bytes cannot pass for new. */
   attached: z.array(z.strictObject({ sha256, items: position })),
 });

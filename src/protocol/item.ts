@@ -6,7 +6,7 @@ import { SIDES, type Side } from "./sides.ts";
 const side = z.enum(SIDES);
 const text = anyText(LIMITS.text);
 
-/** What an item is apart from its history: the part that an amendment carries over. */
+/** What an item is apart from its history. */
 export const itemCore = z.strictObject({
   id: itemId,
   kind: z.string().max(20),
@@ -24,6 +24,22 @@ export const itemCore = z.strictObject({
   details: z.array(z.tuple([z.string().max(40), text])).max(10),
 });
 export type ItemCore = z.infer<typeof itemCore>;
+
+const wording = itemCore.pick({ title: true, text: true, details: true, by: true });
+export type Wording = z.infer<typeof wording>;
+
+/** An item as an amendment carries it over. One that is open or parked brings where the two sides stood. */
+export const carriedItem = itemCore.extend({
+  dispute: z
+    .strictObject({
+      agreed: wording.optional(),
+      /** Each side's last since then, oldest first. */
+      wordings: z.array(wording).max(2),
+      parkReason: text.optional(),
+    })
+    .optional(),
+});
+export type CarriedItem = z.infer<typeof carriedItem>;
 
 export interface Step {
   op: string;
@@ -43,11 +59,11 @@ export interface Step {
   closes?: boolean;
 }
 
-export type Wording = Pick<ItemCore, "title" | "text" | "details" | "by">;
-
 export interface Item extends ItemCore {
   /** What both sides last agreed, and when. A side that turns a change down still stands by this. */
   agreed?: { wording: Wording; at: number };
+  /** The last reason that was given for leaving it undecided. */
+  parkReason?: string;
   steps: readonly Step[];
   /** The position at which it began to wait. A move owes nothing to what its agent had not seen. */
   since: number;
@@ -75,11 +91,16 @@ export function wordingOf({ title, text, details, by }: ItemCore): Wording {
   return { title, text, details, by };
 }
 
+/** Each side's last wording, unless both have agreed one since. Oldest first. */
+export function rivalWordings(item: Item): Wording[] {
+  const agreedAt = item.agreed?.at ?? -1;
+  const latest = SIDES.map((by) => lastWorded(item, by));
+  return item.steps.filter((step) => latest.includes(step) && step.at > agreedAt).flatMap((step) => step.wording ?? []);
+}
+
 /** The wording that a side last stood behind: its own, or one that both have agreed since. */
 export function lastBacked(item: Item, by: Side): Wording | undefined {
-  const own = lastWorded(item, by);
-  if (item.agreed && item.agreed.at >= (own?.at ?? 0)) return item.agreed.wording;
-  return own?.wording;
+  return rivalWordings(item).find((each) => each.by === by) ?? item.agreed?.wording;
 }
 
 /** The last step that bears on the substance: asking one's person changes nobody's position. */

@@ -82,7 +82,7 @@ export function reword(draft: Draft, op: string, item: Item, fields: Wording): v
 export function offerToPark(draft: Draft, item: Item, step: { note?: string; ruled?: boolean }): void {
   const backers = item.backers.filter((side) => side !== draft.me);
   const change = offeredToPark(draft, item) ? { status: "parked", backers: [] } : { ...draft.toThem, backers };
-  draft.change(item, change, { op: "park", ...step });
+  draft.change(item, { ...change, parkReason: step.note ?? item.parkReason }, { op: "park", ...step });
 }
 
 const propose = defineOp(

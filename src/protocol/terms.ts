@@ -62,12 +62,11 @@ export function sectionsOf(state: State): Section[] {
 }
 
 function asParked(item: Item, names: BySide<string>): Item {
-  const reason = item.steps.findLast((step) => step.op === "park" && step.note)?.note;
   const details = SIDES.flatMap((side): Item["details"] => {
     const text = lastWording(item, side);
     return text === undefined ? [] : [[`Last wording from ${names[side]}, not agreed`, text]];
   });
-  return { ...item, text: reason ?? "No reason was given.", details };
+  return { ...item, text: item.parkReason ?? "No reason was given.", details };
 }
 
 export function renderItem(item: Item, prose = false): string[] {

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { amendmentOf } from "../../src/protocol/amendment.ts";
 import { floorOf } from "../../src/protocol/floor.ts";
 import { open } from "../../src/protocol/fold.ts";
+import { termsOf } from "../../src/protocol/terms.ts";
 import { accept, add, bargain, park, ready, reject, withdraw, word } from "../support/bargain.ts";
 import { inHome } from "../support/disk.ts";
 import { answers } from "../support/hand.ts";
@@ -103,6 +104,20 @@ describe("rulings", () => {
   });
 
   test.for([
+    ["starter", "900"],
+    ["joiner", "950"],
+  ])("giving way on a change that an unsigned amendment left open: the %s gets %s", ([by, text]) => {
+    const signed = bargain()
+      .play([add("Rent", "900")], [accept(1)])
+      .sign();
+    const amends = bargain({ amends: signed })
+      .play([word(1, "950")])
+      .person("starter", "end");
+    const table = bargain({ amends }).play([m.inform("Again.")], ...times(5, [reject(1)]));
+    expect(m.rule(table, by, 1, "yield").state.items[0]).toMatchObject({ status: "agreed", text });
+  });
+
+  test.for([
     ["joiner", "yield"],
     ["starter", "hold"],
   ])("a wording comes back under its own title when the %s rules %s", ([by, choice]) => {
@@ -127,6 +142,20 @@ describe("rulings", () => {
     m.rule(table.person("starter", "ruled"), "joiner", 1, "hold");
     expect(() => m.moveWith(table, { seen: table.log.length - 2 }, accept(1))).toThrow("changed after you last saw it");
   });
+});
+
+test("what was parked keeps its reason and both wordings through amendments", () => {
+  const parked = (table) => termsOf(table.state).text.match(/## Left undecided.*(?=## Parties)/s)[0];
+  const old = bargain()
+    .play(
+      [add("Date", "March."), add("Fee", "900")],
+      [accept(1), word(2, "500")],
+      [park(2, "Not this year.")],
+      [accept(2)],
+    )
+    .sign();
+  expect(parked(old)).toMatch(/Not this year.*from Ana.*900.*from Ben.*500/s);
+  expect(parked(bargain({ amends: bargain({ amends: old }).person("starter", "end") }))).toBe(parked(old));
 });
 
 test("an amendment that swaps the roles is refused", async () => {
@@ -166,6 +195,13 @@ test("an amendment cannot carry an item in a state that its kind never has", () 
     return open(old.state.suite, "0".repeat(16), { ...old.log.entries[0].body, amends });
   };
   expect(opening({}).items).toHaveLength(2);
-  for (const change of [{ status: "agreed", waitsOn: null }, { details: [["Place", "a\u202eb"]] }])
+  const hiding = { title: "", text: "a\u202eb", details: [], by: "joiner" };
+  for (const change of [
+    { status: "agreed", waitsOn: null },
+    { details: [["Place", hiding.text]] },
+    { dispute: { wordings: [hiding] } },
+    { dispute: { wordings: [], agreed: hiding } },
+    { dispute: { wordings: [], parkReason: hiding.text } },
+  ])
     expect(() => opening(change)).toThrow("The carried item i-2 is not valid.");
 });
