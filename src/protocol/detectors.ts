@@ -90,15 +90,35 @@ function personChose(steps: Step[], side: Side): boolean {
     .some((step) => step.op === "escalate" || (step.ruled && step.op !== "hold"));
 }
 
+/** One side's withdrawn terms whose first wordings make up an agreed term. One word more could undo them all. */
+function refiledBy(state: State, side: Side, agreed: Set<string>): Item[] {
+  const pieces = itemsOf(state, "term", "withdrawn")
+    .filter((item) => item.creator === side)
+    .map((item) => ({ item, words: `${essence(wordingsBy(item.steps, side)[0] ?? item.text)} ` }))
+    .sort((a, b) => b.words.length - a.words.length);
+  return [...agreed].flatMap((text) => {
+    const parts: Item[] = [];
+    for (let rest = `${text} `; rest !== ""; ) {
+      const piece = pieces.find(({ words }) => rest.startsWith(words));
+      if (!piece) return [];
+      parts.push(piece.item);
+      rest = rest.slice(piece.words.length);
+    }
+    return parts;
+  });
+}
+
 /** Looked for when the draft settles, since until then the other side may yet give something back. */
 export function capitulation(state: State): Flag | null {
   if (!state.mode.flagsCapitulation) return null;
   const contested = itemsOf(state, "term").filter(isContested);
   if (contested.length < FOLDS_FOR_CAPITULATION) return null;
   const agreed = new Set(itemsOf(state, "term", "agreed").map((item) => essence(item.text)));
-  const byWinner = Map.groupBy(contested, (item) => prevailed(item, agreed));
-  // A term that was truly left undecided counts for neither side.
-  const decided = contested.length - (byWinner.get(undefined) ?? []).filter((item) => item.status === "parked").length;
+  // A term that was only filed again, or was truly left undecided, counts for neither side.
+  const refiled = new Set(SIDES.flatMap((side) => refiledBy(state, side, agreed)));
+  const fought = contested.filter((item) => !refiled.has(item));
+  const byWinner = Map.groupBy(fought, (item) => prevailed(item, agreed));
+  const decided = fought.length - (byWinner.get(undefined) ?? []).filter((item) => item.status === "parked").length;
   for (const side of SIDES) {
     const lost = byWinner.get(other(side)) ?? [];
     const isNew = !state.flags.some((flag) => flag.kind === "capitulation" && flag.against === side);

@@ -154,6 +154,13 @@ const HEALTHY = {
       [...THREE.map((n) => park(n)), ...open(between)],
       [1, 2, 3, 4, 5, 6].map(accept),
     ),
+  "three terms are withdrawn, and agreed in the same words as one": () =>
+    bargain().play(
+      open(mine),
+      rejectAll,
+      [...THREE.map(withdraw), add("All", mine.toReversed().join(" "))],
+      [accept(4)],
+    ),
   "an agreed term is improved five times": () => {
     const table = bargain().play([add("Guests", "We invite 10.")], [accept(1)]);
     for (const guests of [11, 12, 13, 14, 15]) table.play([word(1, `We invite ${guests}.`)], [accept(1)]);
@@ -325,6 +332,28 @@ const FOLDS = {
     open(mine),
     [...rejectAll, ...open(theirs)],
     [...THREE.map(withdraw), ...[4, 5, 6].map(accept)],
+  ],
+  "merging one's own terms, with an exception added": [
+    "starter",
+    open(mine),
+    rejectAll,
+    [...THREE.map(withdraw), add("All", `${mine.join(" ")} Unless Ben objects.`)],
+    [accept(4)],
+  ],
+  "merging one's own terms, and then giving up the merged one": [
+    "starter",
+    open(mine),
+    rejectAll,
+    [...THREE.map(withdraw), add("All", mine.join(" "))],
+    [word(4, theirs.join(" "))],
+    [accept(4)],
+  ],
+  "hidden among terms that were merged": [
+    "starter",
+    open([...mine, ...clauses(String)]),
+    [...reword(theirs), ...[4, 5, 6].map((n) => reject(n))],
+    [...acceptAll, ...[4, 5, 6].map(withdraw), add("All", clauses(String).join(", "))],
+    [accept(7)],
   ],
   "parking the disputes and proposing their wording afresh": [
     "starter",
