@@ -43,7 +43,7 @@ export function amendmentOf(old: State, amender: Side): Amendment {
       ...(old.amends?.attached ?? []),
       ...old.attached.map(({ sha256, at }) => ({
         sha256,
-        items: old.items.filter(({ steps }) => (steps[0]?.at ?? 0) < at).length,
+        items: old.items.filter(({ steps }) => (steps[0]?.seen ?? 0) < at).length,
       })),
     ],
   };
@@ -57,7 +57,14 @@ export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
   return items.map(({ dispute, ...core }, index) => {
     const kind = Object.hasOwn(mode.kinds, core.kind) ? mode.kinds[core.kind] : undefined;
     const wordings = dispute?.wordings.length ? dispute.wordings : [wordingOf(core)];
-    const carried = wordings.map((wording) => ({ op: "carry", by: wording.by, at: 0, text: wording.text, wording }));
+    const carried = wordings.map((wording) => ({
+      op: "carry",
+      by: wording.by,
+      at: 0,
+      seen: 0,
+      text: wording.text,
+      wording,
+    }));
     const steps = core.kind === "consult" ? [] : carried;
     const lastAgreed = core.status === "agreed" ? wordingOf(core) : dispute?.agreed;
     // It was agreed before any wording that is carried with it.

@@ -4,7 +4,7 @@ import type { Kind } from "./mode.ts";
 import { other, type Side } from "./sides.ts";
 import { Refusal, type State } from "./state.ts";
 
-type NewStep = Omit<Step, "by" | "at" | "wording" | "closes">;
+type NewStep = Omit<Step, "by" | "at" | "seen" | "wording" | "closes">;
 type NewItem = Pick<Item, "kind" | "text"> & Partial<Item>;
 
 /** The ledger while one event is changing it. */
@@ -79,7 +79,7 @@ export class Draft {
     const next: Item = { ...item, waitsOn: null, escalation: null, since: this.at, ...change };
     const wording = step.text === undefined ? undefined : wordingOf(next);
     const closes = isUnresolved(item) && !isUnresolved(next);
-    next.steps = [...item.steps, { ...step, wording, closes, by: this.me, at: this.at }];
+    next.steps = [...item.steps, { ...step, wording, closes, by: this.me, at: this.at, seen: this.seen }];
     if (next.status === "agreed") next.agreed = { wording: wordingOf(next), at: this.at };
     if (next.status === "parked") next.agreed = undefined;
     this.replace(next);

@@ -44,8 +44,9 @@ export type CarriedItem = z.infer<typeof carriedItem>;
 export interface Step {
   op: string;
   by: Side;
-  /** The position of its event in the log. */
+  /** The position of its event in the log, and of the last one that its side's agent had seen. */
   at: number;
+  seen: number;
   /** The wording that it put forward, if any, with the title and details that went with it. */
   text?: string;
   wording?: Wording;

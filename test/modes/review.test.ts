@@ -72,6 +72,15 @@ describe("newer bytes", () => {
     expect(statuses(table)[1]).toBe("fixed");
   });
 
+  test("may have come while the reviewer was writing the finding, also across an amendment", () => {
+    const crossed = () => {
+      const table = attach(opened(), file("two"));
+      return m.moveWith(table, { seen: table.log.length - 2 }, finding());
+    };
+    const amended = attach(bargain({ mode: "review", amends: crossed().person("starter", "end") }), file("two"));
+    for (const table of [crossed(), amended]) expect(statuses(table.play([fix(2)], [confirm(2)]))[1]).toBe("fixed");
+  });
+
   test("must have been seen by the reviewer", () => {
     const table = attach(attach(raised(), file("two")).play([fix(2)]), file("three"));
     expect(() => m.moveWith(table, { seen: table.log.length - 2 }, confirm(2))).toThrow("since you last looked");

@@ -37,7 +37,7 @@ const DONE = {
       const { op, by } = steps.at(-1);
       if (op === "carry" || status === "withdrawn") return true;
       if (status === "risk") return by === sideWithRole(state, "author");
-      const old = state.attached.filter(({ at }) => at <= steps[0].at);
+      const old = state.attached.filter(({ at }) => at <= steps[0].seen);
       const cited = detail({ details }, "Fixed in");
       return by === sideWithRole(state, "reviewer") && cited && !old.some(({ sha256 }) => cited.includes(sha256));
     };

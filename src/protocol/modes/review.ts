@@ -32,8 +32,8 @@ function latestOf(state: State, file: Attached): Attached | undefined {
   );
 }
 
-/** What stands of the author's work, in bytes that nobody had attached when the finding was raised, or by `since`. */
-function newerWork(state: State, item: Item, since = item.steps[0]?.at ?? 0): Attached[] {
+/** What stands of the author's work, in bytes that the reviewer raised the finding without, or that came after `since`. */
+function newerWork(state: State, item: Item, since = item.steps[0]?.seen ?? 0): Attached[] {
   const old = new Set(
     [
       ...state.attached.filter(({ at }) => at <= since),
