@@ -1,5 +1,6 @@
 // What a person who moves by hand is shown. Other people's words stand behind a margin.
 import { forLine, forQuote } from "../guard/text.ts";
+import { versionsOf } from "../protocol/attached.ts";
 import type { Draft } from "../protocol/draft.ts";
 import { isSettled } from "../protocol/floor.ts";
 import { type Item, lastStance, nameOf } from "../protocol/item.ts";
@@ -58,7 +59,9 @@ export function adviceOn(draft: Draft, item: Item): string {
 }
 
 export function fileLabel(draft: Draft, file: Attached): string {
-  const later = draft.before.attached.some(({ by, name, at }) => by === file.by && name === file.name && at > file.at);
+  const later = versionsOf(draft.before).some(
+    ({ at, name, replaced }) => replaced && at === file.at && name === file.name,
+  );
   return `${forLine(file.name)}, from ${who(draft, file.by)}${later ? " (an earlier version)" : ""}`;
 }
 

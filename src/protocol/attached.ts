@@ -28,6 +28,25 @@ export function attach(state: State, by: Side, attachments: Attachment[]): State
   return revise({ ...state, attached: [...state.attached, ...added] });
 }
 
+export interface Version extends Attached {
+  replaced: boolean;
+}
+
+/** What the versions of one attachment have in common. */
+export function slotOf(state: State, { by, kind, name }: Attached): string {
+  const isWholeWork = kind === "patch" || (kind === "diff" && state.mode.oneDiff);
+  return `${by} ${kind} ${isWholeWork ? "" : name}`;
+}
+
+/** Every attachment, oldest first. Files that came together never replace each other. */
+export function versionsOf(state: State): Version[] {
+  const latest = new Map(state.attached.map((file) => [slotOf(state, file), file]));
+  return state.attached.map((file) => {
+    const last = latest.get(slotOf(state, file)) ?? file;
+    return { ...file, replaced: file.kind === "patch" ? last !== file : last.at > file.at };
+  });
+}
+
 /** A patch holds all of an agent's edits so far, so each replaces the one before. */
 export function latestPatch(state: State, by: Side): Attached | undefined {
   return state.attached.findLast((file) => file.kind === "patch" && file.by === by);

@@ -135,6 +135,8 @@ export interface Mode {
   kinds: Record<string, Kind>;
   ops: readonly OpRule[];
   flagsCapitulation: boolean;
+  /** A diff replaces its side's last one, whatever its name. */
+  oneDiff?: boolean;
   /** `reader` is the side that the text may call "you". */
   gaps(state: State, reader?: Side): Gap[];
   result(state: State): Section[];

@@ -72,6 +72,13 @@ describe("newer bytes", () => {
     expect(statuses(table)[1]).toBe("fixed");
   });
 
+  test("may come beside a file of the same name", () => {
+    const both = (text) => [file(text, "index.ts"), file("web", "index.ts")];
+    const table = attach(bargain({ mode: "review" }), ...both("api")).play([m.inform("Two files.")], [finding()]);
+    expect(isSettled(attach(table, ...both("api, fixed")).play([fix(2)], [confirm(2)]).state)).toBe(true);
+    expect(isSettled(attach(table, ...both("api")).state)).toBe(false);
+  });
+
   test("may have come while the reviewer was writing the finding, also across an amendment", () => {
     const crossed = () => {
       const table = attach(opened(), file("two"));

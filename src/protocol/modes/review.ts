@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { slotOf, type Version, versionsOf } from "../attached.ts";
 import type { Draft } from "../draft.ts";
 import { itemId, prose, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
@@ -25,11 +26,8 @@ function handedBack(draft: Draft, item: Item): Partial<Item> {
   return { ...draft.toThem, details: item.details.slice(0, AS_RAISED) };
 }
 
-/** The author's latest version of a file. A diff or a patch replaces the one before, whatever its name. */
-function latestOf(state: State, file: Attached): Attached | undefined {
-  return state.attached.findLast(
-    ({ by, kind, name }) => by === file.by && kind === file.kind && (kind !== "file" || name === file.name),
-  );
+function authorsWork(state: State): Version[] {
+  return versionsOf(state).filter(({ by }) => by === sideWithRole(state, "author"));
 }
 
 /** What stands of the author's work, in bytes that the reviewer raised the finding without, or that came after `since`. */
@@ -40,28 +38,26 @@ function newerWork(state: State, item: Item, since = item.steps[0]?.seen ?? 0): 
       ...(state.amends?.attached ?? []).filter(({ items }) => items < Number(item.id.slice(2))),
     ].map(({ sha256 }) => sha256),
   );
-  const author = sideWithRole(state, "author");
-  return state.attached.filter(
-    (file) => file.by === author && file.bytes > 0 && !old.has(file.sha256) && latestOf(state, file) === file,
-  );
+  return authorsWork(state).filter((file) => !file.replaced && file.bytes > 0 && !old.has(file.sha256));
 }
 
 function lacksNewerBytes(draft: Draft, item: Item): boolean {
   return newerWork(draft.before, item, item.steps.findLast((step) => step.op === "fix")?.at).length === 0;
 }
 
-function isFixedIn(item: Item, file: Attached | undefined): boolean {
-  return file !== undefined && (detail(item, "Fixed in") ?? "").includes(file.sha256);
+function isFixedIn(item: Item, file: Attached): boolean {
+  return (detail(item, "Fixed in") ?? "").includes(file.sha256);
 }
 
 /** Findings whose fix was in bytes that the author has since replaced, with ones in which no fix was confirmed. */
 function overtakenFixes(state: State): Item[] {
   const fixed = itemsOf(state, "finding", "fixed");
-  const author = sideWithRole(state, "author");
-  const unchecked = (file: Attached): boolean => !fixed.some((item) => isFixedIn(item, latestOf(state, file)));
-  return fixed.filter((item) =>
-    state.attached.some((file) => file.by === author && isFixedIn(item, file) && unchecked(file)),
-  );
+  const work = authorsWork(state);
+  const checked = work.filter((file) => !file.replaced && fixed.some((item) => isFixedIn(item, file)));
+  const succeeds = (next: Version, file: Version): boolean =>
+    slotOf(state, next) === slotOf(state, file) && next.at >= file.at;
+  const lost = work.filter((file) => file.replaced && !checked.some((next) => succeeds(next, file)));
+  return fixed.filter((item) => lost.some((file) => isFixedIn(item, file)));
 }
 
 function gaps(state: State): Gap[] {
@@ -263,6 +259,7 @@ export const review: Mode = {
     ...COMMON_OPS,
   ],
   flagsCapitulation: false,
+  oneDiff: true,
   gaps,
   result(state) {
     const findings = itemsOf(state, "finding");
