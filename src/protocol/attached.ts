@@ -11,11 +11,8 @@ export function bytesOf({ data }: Attachment): Uint8Array {
   return bytes;
 }
 
-/** The signed text lists attachments by hash, so a new one is a new revision. */
+/** The signed text lists attachments by hash, so a new one is a new revision. An event that only repeats is none. */
 export function attach(state: State, by: Side, attachments: Attachment[]): State {
-  if (state.attached.length + attachments.length > LIMITS.attachments) {
-    throw new Refusal(`A conversation holds at most ${LIMITS.attachments} attachments and patches.`);
-  }
   const added = attachments.map((attachment): Attached => {
     const bytes = bytesOf(attachment);
     const { name, kind } = attachment;
@@ -25,6 +22,12 @@ export function attach(state: State, by: Side, attachments: Attachment[]): State
   if (total > LIMITS.attachmentBytes) {
     throw new Refusal(`Attachments and patches may total 2 MiB at a time, and these have ${total} bytes.`);
   }
+  const standing = new Set(versionsOf(state).flatMap((file) => (file.replaced ? [] : identityOf(state, file))));
+  if (added.every((file) => standing.has(identityOf(state, file)))) return state;
+  if (state.attached.length + added.length > LIMITS.attachments) {
+    throw new Refusal(`A conversation holds at most ${LIMITS.attachments} attachments and patches.`);
+  }
+  // Repeats beside new files are kept, since a file's bytes are found by its place in its event.
   return revise({ ...state, attached: [...state.attached, ...added] });
 }
 
@@ -38,6 +41,10 @@ export function slotOf(state: State, { by, kind, name }: Attached): string {
   return `${by} ${kind} ${isWholeWork ? "" : name}`;
 }
 
+function identityOf(state: State, file: Attached): string {
+  return `${file.sha256} ${slotOf(state, file)}`;
+}
+
 /** Every attachment, oldest first. Files that came together never replace each other. */
 export function versionsOf(state: State): Version[] {
   const latest = new Map(state.attached.map((file) => [slotOf(state, file), file]));
@@ -45,6 +52,13 @@ export function versionsOf(state: State): Version[] {
     const last = latest.get(slotOf(state, file)) ?? file;
     return { ...file, replaced: file.kind === "patch" ? last !== file : last.at > file.at };
   });
+}
+
+/** What the signed text lists: each version once, and no patch that a later one holds. */
+export function listedVersions(state: State): Version[] {
+  const kept = versionsOf(state).filter(({ kind, replaced }) => kind !== "patch" || !replaced);
+  const last = new Map(kept.map((file) => [identityOf(state, file), file]));
+  return kept.filter((file) => last.get(identityOf(state, file)) === file);
 }
 
 /** A patch holds all of an agent's edits so far, so each replaces the one before. */

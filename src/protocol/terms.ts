@@ -1,5 +1,5 @@
 // The signed text: a small document that can be shown and checked without the transcript and without seshi.
-import { standingAttachments } from "./attached.ts";
+import { listedVersions } from "./attached.ts";
 import { type Item, lastWording, nameOf } from "./item.ts";
 import { document, inline, quote, table, verbatim } from "./markdown.ts";
 import { itemsOf, type Section } from "./mode.ts";
@@ -42,23 +42,31 @@ export function sectionsOf(state: State): Section[] {
   const names = namesOf(state);
   const parked = state.items.filter((item) => item.status === "parked").map((item) => asParked(item, names));
   const facts = itemsOf(state, "fact", "noted").map((item) => ({ ...item, title: `Stated by ${names[item.by]}` }));
-  const rows = standingAttachments(state).map((file) => [file.name, file.kind, names[file.by], file.sha256]);
-  const patched = state.attached.some(({ kind }) => kind === "patch");
-  const unapplied = patched
-    ? "Signing applies no patch: the real files are unchanged until a person applies it."
-    : undefined;
   const sections: Section[] = [
     ...state.mode.result(state),
     { heading: "Left undecided", note: "Both sides agreed to park these. They bind nobody.", items: parked },
     { heading: "Facts relied on", note: "Each is its author's statement, which nobody has checked.", items: facts },
-    {
-      heading: "Attachments",
-      note: unapplied,
-      table: { columns: ["Name", "Kind", "From", "SHA-256"], rows },
-      items: [],
-    },
+    attachments(state, names),
   ];
   return sections.filter((section) => section.items.length > 0 || section.table?.rows.length || section.always);
+}
+
+function attachments(state: State, names: BySide<string>): Section {
+  const files = listedVersions(state);
+  const rows = files.map(({ name, kind, by, sha256, replaced }) => [
+    name,
+    replaced ? `${kind} (replaced)` : kind,
+    names[by],
+    sha256,
+  ]);
+  const notes = [
+    files.some(({ replaced }) => replaced) &&
+      "One marked replaced has a later version from the same side. Anything above that cites its hash still means its bytes.",
+    files.some(({ kind }) => kind === "patch") &&
+      "Signing applies no patch: the real files are unchanged until a person applies it.",
+  ];
+  const table = { columns: ["Name", "Kind", "From", "SHA-256"], rows };
+  return { heading: "Attachments", note: notes.filter(Boolean).join(" ") || undefined, table, items: [] };
 }
 
 function asParked(item: Item, names: BySide<string>): Item {

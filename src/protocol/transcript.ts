@@ -88,7 +88,7 @@ export function lineOf(entry: Entry, before: State | undefined): Line | null {
         body.channel,
       );
     case "attach":
-      return did("attached", body.channel);
+      return did(attached.length > 0 ? "attached" : "attached nothing new", body.channel);
     case "extend":
       return did("agreed to more moves", body.channel);
     case "back":
