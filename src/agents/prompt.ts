@@ -1,5 +1,6 @@
 // One turn's message to a model: what changed since it last heard, or all of it for a model that has heard nothing.
 import { forPrompt } from "../guard/text.ts";
+import { isCarried, listedVersions } from "../protocol/attached.ts";
 import type { Op } from "../protocol/events.ts";
 import { dutyOf, isReady, isSettled, itemsOwed } from "../protocol/floor.ts";
 import { detail, type Item, isFrozen } from "../protocol/item.ts";
@@ -56,6 +57,9 @@ export function refusalPrompt(reasons: string[]): string {
 
 function briefing({ state, me, brief, context }: Turn): string {
   const names = namesOf(state);
+  const carried = listedVersions(state)
+    .filter((file) => isCarried(file) && !file.replaced)
+    .map(({ kind, name, by }) => `${by === me ? "your" : "their"} ${kind} ${forPrompt(name)}`);
   return [
     `Your person is ${forPrompt(names[me])}. The other person is ${forPrompt(names[other(me)])}. Today is ${new Date().toDateString()}.`,
     brief.open.trim()
@@ -65,6 +69,9 @@ function briefing({ state, me, brief, context }: Turn): string {
     context.trim() ? `Your person's standing instructions (their CLAUDE.md): ${forPrompt(context)}` : "",
     state.amends
       ? `This amends an earlier conversation, so the draft starts as that one ended. Change only what needs to change.${state.amends.supersedes ? " The old deal stands unless both people sign this one." : ""}`
+      : "",
+    carried.length > 0
+      ? `The terms still list these earlier attachments, which you cannot read unless a person attaches them again: ${carried.join(", ")}.`
       : "",
   ]
     .filter(Boolean)

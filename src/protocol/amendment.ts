@@ -1,4 +1,5 @@
 // Carrying a closed conversation's ledger into a new one.
+import { carriedVersions, type Version, versionsOf } from "./attached.ts";
 import type { Amendment } from "./events.ts";
 import { hiddenIn } from "./hidden.ts";
 import {
@@ -39,13 +40,11 @@ export function amendmentOf(old: State, amender: Side): Amendment {
     topic: old.topic,
     supersedes: signed ?? old.amends?.supersedes ?? null,
     items: items.map((item) => carriedItem.parse(item)),
-    attached: [
-      ...(old.amends?.attached ?? []),
-      ...old.attached.map(({ sha256, at }) => ({
-        sha256,
-        items: old.items.filter(({ steps }) => (steps[0]?.seen ?? 0) < at).length,
-      })),
-    ],
+    attached: versionsOf(old).map(({ at, by, ...file }, index) => ({
+      ...file,
+      by: now(by),
+      items: old.amends?.attached[index]?.items ?? old.items.filter(({ steps }) => (steps[0]?.seen ?? 0) < at).length,
+    })),
   };
 }
 
@@ -80,8 +79,12 @@ export function openingLedger(mode: Mode, { items }: Amendment): Item[] {
   });
 }
 
-/** What signing this amendment would change from `before`, an item a line. Empty outside an amendment. */
-export function changesFromOld(state: State, before: readonly ItemCore[] | undefined = state.amends?.items): string[] {
+/** What signing this amendment would change from `before`, an item or attachment a line. Empty outside an amendment. */
+export function changesFromOld(
+  state: State,
+  before: readonly ItemCore[] | undefined = state.amends?.items,
+  filesBefore = carriedVersions(state),
+): string[] {
   if (!before) return [];
   const stands = (item?: ItemCore): boolean => !["withdrawn", "parked", "open", undefined].includes(item?.status);
   const content = (item: ItemCore): string => JSON.stringify([item.title, item.text, item.details]);
@@ -93,5 +96,18 @@ export function changesFromOld(state: State, before: readonly ItemCore[] | undef
     if (!stands(item)) return [`No longer stands: ${name}, which said "${old.text}"`];
     return content(old) === content(item) ? [] : [`Changed: ${name}, which said "${old.text}"`];
   });
+  const files = versionsOf(state);
+  changes.push(
+    ...standingOnlyIn(files, filesBefore).map((file) => `New: ${file}.`),
+    ...standingOnlyIn(filesBefore, files).map((file) => `No longer stands: ${file}.`),
+  );
   return changes.length > 0 ? changes : ["Nothing."];
+}
+
+/** Sides are not compared, since they swap when the joiner amends. */
+function standingOnlyIn(files: Version[], others: Version[]): string[] {
+  const key = ({ sha256, kind, name }: Version): string => `${sha256} ${kind} ${name}`;
+  const only = new Map(files.filter(({ replaced }) => !replaced).map((file) => [key(file), file]));
+  for (const file of others) if (!file.replaced) only.delete(key(file));
+  return [...only.values()].map(({ kind, name, sha256 }) => `the ${kind} ${name} (${sha256.slice(0, 12)})`);
 }

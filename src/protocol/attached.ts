@@ -22,7 +22,7 @@ export function attach(state: State, by: Side, attachments: Attachment[]): State
   if (total > LIMITS.attachmentBytes) {
     throw new Refusal(`Attachments and patches may total 2 MiB at a time, and these have ${total} bytes.`);
   }
-  const standing = new Set(versionsOf(state).flatMap((file) => (file.replaced ? [] : identityOf(state, file))));
+  const standing = new Set(readableVersions(state).map((file) => identityOf(state, file)));
   if (added.every((file) => standing.has(identityOf(state, file)))) return state;
   if (state.attached.length + added.length > LIMITS.attachments) {
     throw new Refusal(`A conversation holds at most ${LIMITS.attachments} attachments and patches.`);
@@ -45,13 +45,32 @@ function identityOf(state: State, file: Attached): string {
   return `${file.sha256} ${slotOf(state, file)}`;
 }
 
+/** What an amendment carried over. Its bytes are in an earlier log, so it is never in `state.attached`. */
+export function carriedVersions(state: State): Version[] {
+  return (state.amends?.attached ?? []).map(({ items: _, ...file }) => ({ ...file, at: 0 }));
+}
+
+export function isCarried(file: Attached): boolean {
+  return file.at === 0;
+}
+
 /** Every attachment, oldest first. Files that came together never replace each other. */
 export function versionsOf(state: State): Version[] {
   const latest = new Map(state.attached.map((file) => [slotOf(state, file), file]));
-  return state.attached.map((file) => {
+  const isReplaced = (file: Attached): boolean => {
     const last = latest.get(slotOf(state, file)) ?? file;
-    return { ...file, replaced: file.kind === "patch" ? last !== file : last.at > file.at };
-  });
+    // An agent starts each conversation with no edits, so its patch does not hold a carried one.
+    return file.kind === "patch" ? last !== file && !isCarried(file) : last.at > file.at;
+  };
+  return [
+    ...carriedVersions(state).map((file) => ({ ...file, replaced: file.replaced || isReplaced(file) })),
+    ...state.attached.map((file) => ({ ...file, replaced: isReplaced(file) })),
+  ];
+}
+
+/** The current versions whose bytes are in this log. */
+export function readableVersions(state: State): Version[] {
+  return versionsOf(state).filter((file) => !file.replaced && !isCarried(file));
 }
 
 /** What the signed text lists: each version once, and no patch that a later one holds. */

@@ -36,8 +36,17 @@ export const amendment = z.strictObject({
   /** The signed deal that stands until this one is signed, if there is one. */
   supersedes: z.strictObject({ conversation: conversationId, terms: sha256 }).nullable(),
   items: z.array(carriedItem).max(LIMITS.items),
-  /** What was attached before, each with how many items were made without seeing it, so that old bytes cannot pass for new. */
-  attached: z.array(z.strictObject({ sha256, items: position })),
+  /** What was attached before, without its bytes. */
+  attached: z.array(
+    attachment.omit({ data: true }).extend({
+      by: z.enum(SIDES),
+      bytes: z.int().min(0),
+      sha256,
+      replaced: z.boolean(),
+      /** How many items were made without seeing it, so that old bytes cannot pass for new. */
+      items: position,
+    }),
+  ),
 });
 export type Amendment = z.infer<typeof amendment>;
 

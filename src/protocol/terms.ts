@@ -1,5 +1,5 @@
 // The signed text: a small document that can be shown and checked without the transcript and without seshi.
-import { listedVersions } from "./attached.ts";
+import { isCarried, listedVersions } from "./attached.ts";
 import { type Item, lastWording, nameOf } from "./item.ts";
 import { document, inline, quote, table, verbatim } from "./markdown.ts";
 import { itemsOf, type Section } from "./mode.ts";
@@ -53,13 +53,13 @@ export function sectionsOf(state: State): Section[] {
 
 function attachments(state: State, names: BySide<string>): Section {
   const files = listedVersions(state);
-  const rows = files.map(({ name, kind, by, sha256, replaced }) => [
-    name,
-    replaced ? `${kind} (replaced)` : kind,
-    names[by],
-    sha256,
-  ]);
+  const rows = files.map((file) => {
+    const marks = [isCarried(file) && "carried over", file.replaced && "replaced"].filter(Boolean).join(", ");
+    return [file.name, marks ? `${file.kind} (${marks})` : file.kind, names[file.by], file.sha256];
+  });
   const notes = [
+    files.some(isCarried) &&
+      "One marked carried over was attached to an earlier conversation, whose log holds its bytes.",
     files.some(({ replaced }) => replaced) &&
       "One marked replaced has a later version from the same side. Anything above that cites its hash still means its bytes.",
     files.some(({ kind }) => kind === "patch") &&

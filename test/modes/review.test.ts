@@ -43,6 +43,19 @@ describe("the draft cannot settle", () => {
     expect(() => reverted.play([confirm(2)])).toThrow("no newer bytes");
     expect(statuses(reverted.play([because("uphold", 2)]))[1]).toBe("open");
   });
+
+  test("once an amendment replaces the bytes that held a fix", () => {
+    const amends = attach(raised(), file("two"))
+      .play([fix(2)], [confirm(2)])
+      .sign();
+    const again = (text) => attach(bargain({ mode: "review", amends }), file(text)).play([m.inform("Once more.")]);
+    const replaced = "replaced the bytes in which i-2 was fixed";
+    expect(isSettled(again("two").play([ready()]).state)).toBe(true);
+    expect(() => again("one").play([ready()])).toThrow(replaced);
+    expect(() => again("one").play([confirm(2)])).toThrow("no newer bytes");
+    expect(() => again("three").play([ready()])).toThrow(replaced);
+    expect(isSettled(again("three").play([confirm(2)]).state)).toBe(true);
+  });
 });
 
 test("a finding needs a place, a severity and a concrete failure", () => {
@@ -97,6 +110,7 @@ describe("newer bytes", () => {
     const amends = attach(raised(), file("two")).person("starter", "end");
     const again = (text) => attach(bargain({ mode: "review", amends }), file(text));
     expect(() => again("one").play([fix(2)])).toThrow(NO_BYTES);
+    expect(() => bargain({ mode: "review", amends }).play([fix(2)])).toThrow(NO_BYTES);
     expect(statuses(again("two").play([fix(2)], [confirm(2)]))[1]).toBe("fixed");
   });
 });

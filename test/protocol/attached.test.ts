@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { promptFor } from "../../src/agents/prompt.ts";
+import { amendmentOf, changesFromOld } from "../../src/protocol/amendment.ts";
 import { storySoFar } from "../../src/protocol/record.ts";
 import { sectionsOf, termsOf } from "../../src/protocol/terms.ts";
 import { attachmentOf } from "../../src/runner/crew.ts";
 import { accept, add, bargain } from "../support/bargain.ts";
-import { attach, file } from "../support/modes.ts";
+import { attach, file, inform, moveWith } from "../support/modes.ts";
 
 const spec = (text) => file(text, "docs/spec.md");
 const agreed = () => attach(bargain(), "starter", spec("one")).play([add("Scope", "As the spec says.")], [accept(1)]);
@@ -47,4 +49,39 @@ test.for([
   const table = bargain({ mode });
   for (const name of ["a", "b"]) attach(table, "starter", file(name, name, "diff"));
   expect(listed(table, "a", "b")).toEqual([first, "b: diff, Ana"]);
+});
+
+describe("an amendment", () => {
+  const amended = () => bargain({ amends: agreed().sign() });
+
+  test("lists what was attached before, without offering bytes that its log lacks", () => {
+    const table = bargain({ amends: amended().person("starter", "end") });
+    expect(listed(table, "one")).toEqual(["one: file (carried over), Ana"]);
+    expect([table.state.attached, changesFromOld(table.state)]).toEqual([[], ["Nothing."]]);
+    const turn = { state: table.state, entries: [], me: "starter", from: null, context: "" };
+    expect(promptFor({ ...turn, brief: { open: "", private: "" } })).toMatch(/cannot read.*docs\/spec.md/);
+  });
+
+  test("keeps each file with its person when the joiner amends", () => {
+    expect(amendmentOf(agreed().state, "joiner").attached).toMatchObject([{ name: "docs/spec.md", by: "joiner" }]);
+  });
+
+  test("shows a replaced file as a change, and the same bytes as none", () => {
+    const table = attach(amended(), "starter", spec("two"));
+    expect(listed(table, "one", "two")).toEqual(["one: file (carried over, replaced), Ana", "two: file, Ana"]);
+    expect(changesFromOld(table.state)).toEqual([
+      "New: the file docs/spec.md (3fc4ccfe7458).",
+      "No longer stands: the file docs/spec.md (7692c3ad3540).",
+    ]);
+    const again = attach(amended(), "starter", spec("one"));
+    expect([listed(again, "one"), changesFromOld(again.state)]).toEqual([["one: file, Ana"], ["Nothing."]]);
+  });
+
+  test("keeps the old patch beside a new one, which does not hold its edits", () => {
+    const send = (table, text, ...ops) =>
+      moveWith(table, { attachments: [file(text, "changes.patch", "patch")] }, inform("I made a change."), ...ops);
+    const amends = send(send(bargain(), "a").play([add("Scope", "All of it.")]), "b", accept(2));
+    const table = send(bargain({ amends: amends.person("starter", "end") }), "c");
+    expect(listed(table, "a", "b", "c")).toEqual(["b: patch (carried over), Ana", "c: patch, Ana"]);
+  });
 });

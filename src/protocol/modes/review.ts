@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { slotOf, type Version, versionsOf } from "../attached.ts";
+import { readableVersions, slotOf, type Version, versionsOf } from "../attached.ts";
 import type { Draft } from "../draft.ts";
 import { itemId, prose, title, wording } from "../fields.ts";
 import { detail, type Item } from "../item.ts";
@@ -26,10 +26,6 @@ function handedBack(draft: Draft, item: Item): Partial<Item> {
   return { ...draft.toThem, details: item.details.slice(0, AS_RAISED) };
 }
 
-function authorsWork(state: State): Version[] {
-  return versionsOf(state).filter(({ by }) => by === sideWithRole(state, "author"));
-}
-
 /** What stands of the author's work, in bytes that the reviewer raised the finding without, or that came after `since`. */
 function newerWork(state: State, item: Item, since = item.steps[0]?.seen ?? 0): Attached[] {
   const old = new Set(
@@ -38,7 +34,8 @@ function newerWork(state: State, item: Item, since = item.steps[0]?.seen ?? 0): 
       ...(state.amends?.attached ?? []).filter(({ items }) => items < Number(item.id.slice(2))),
     ].map(({ sha256 }) => sha256),
   );
-  return authorsWork(state).filter((file) => !file.replaced && file.bytes > 0 && !old.has(file.sha256));
+  const author = sideWithRole(state, "author");
+  return readableVersions(state).filter((file) => file.by === author && file.bytes > 0 && !old.has(file.sha256));
 }
 
 function lacksNewerBytes(draft: Draft, item: Item): boolean {
@@ -52,11 +49,10 @@ function isFixedIn(item: Item, file: Attached): boolean {
 /** Findings whose fix was in bytes that the author has since replaced, with ones in which no fix was confirmed. */
 function overtakenFixes(state: State): Item[] {
   const fixed = itemsOf(state, "finding", "fixed");
-  const work = authorsWork(state);
-  const checked = work.filter((file) => !file.replaced && fixed.some((item) => isFixedIn(item, file)));
-  const succeeds = (next: Version, file: Version): boolean =>
-    slotOf(state, next) === slotOf(state, file) && next.at >= file.at;
-  const lost = work.filter((file) => file.replaced && !checked.some((next) => succeeds(next, file)));
+  const work = versionsOf(state).filter(({ by }) => by === sideWithRole(state, "author"));
+  const isChecked = (file: Version): boolean => !file.replaced && fixed.some((item) => isFixedIn(item, file));
+  const lastChecked = new Map(work.flatMap((file, index) => (isChecked(file) ? [[slotOf(state, file), index]] : [])));
+  const lost = work.filter((file, index) => file.replaced && (lastChecked.get(slotOf(state, file)) ?? -1) < index);
   return fixed.filter((item) => lost.some((file) => isFixedIn(item, file)));
 }
 
@@ -271,13 +267,11 @@ export const review: Mode = {
     ]);
     const reviewed = state.sides[sideWithRole(state, "reviewer")].moved;
     const none = reviewed ? "The reviewer raised no finding." : "The reviewer made no move.";
-    const work = [
-      ...(state.attached.length > 0 ? ["listed under Attachments"] : []),
-      ...(state.amends?.attached.length ? ["in the conversation that this one amends"] : []),
-    ];
     const note = [
       ...(findings.length === 0 ? [none] : []),
-      work.length > 0 ? `The work is ${work.join(", and ")}. seshi ran none of it.` : "No work was attached.",
+      versionsOf(state).length > 0
+        ? "The work is listed under Attachments. seshi ran none of it."
+        : "No work was attached.",
     ];
     const items = itemsOf(state, "finding", "fixed", "risk").map((item) => ({
       ...item,
