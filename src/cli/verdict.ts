@@ -20,8 +20,11 @@ export function describeProblems(folder: string, problems: Problem[]): string {
 }
 
 export function describeVerified({ conversation, topic, outcome, terms, parties, log }: Verified): string {
+  const signed = log
+    ? "Verified: both sides signed."
+    : "Verified: both sides signed these terms. Only the terms were checked.";
   return [
-    outcome === "signed" ? "Verified: both sides signed." : "Verified as a record, but there is NO signed deal.",
+    outcome === "signed" ? signed : "Verified as a record, but there is NO signed deal.",
     "",
     `  ${OUTCOME_NAMES[outcome]}: ${forLine(topic) || "a conversation with no moves"}`,
     `  Conversation ${conversation}`,
@@ -36,7 +39,7 @@ export function describeVerified({ conversation, topic, outcome, terms, parties,
     ...(log?.flags.map((flag) => `Flag: ${forLine(flag)}`) ?? []),
     log
       ? `All ${log.events} events are signed and in order, and every file is what they give.`
-      : "This is an adopted record, with no log: only terms.md and its signatures were checked.",
+      : "There is no log here, so only terms.md and its signatures were checked: no other file, and no flags.",
     ...(log && outcome !== "signed"
       ? [`Only the ${log.endedBy} signed the ending, so this does not show that the other side's log ends there too.`]
       : []),

@@ -1,4 +1,4 @@
-// Checks an export, or an adopted record, from its files alone: no home and no network.
+// Checks an export, or signed terms without their log, from the files alone: no home and no network.
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "../crypto/suite.ts";
@@ -13,7 +13,6 @@ import { BrokenChain, Log } from "../protocol/log.ts";
 import { bySide, SIDES, type Side } from "../protocol/sides.ts";
 import { type Ending, type Outcome, outcomeOf, type State } from "../protocol/state.ts";
 import { termsOf } from "../protocol/terms.ts";
-import { COVER, labelOf } from "./cover.ts";
 import { difference, encodingProblem, LINE_ENDINGS, type Problem } from "./difference.ts";
 import { allowedSigners, exportFiles, LOG, namesIn, SIGNERS, signatureFile, TERMS } from "./export.ts";
 
@@ -22,7 +21,7 @@ export interface Signer {
   name: string;
   fingerprint: string;
   signed: boolean;
-  /** These come from the log, so an adopted record has none of them. */
+  /** These come from the log, so terms alone have none of them. */
   channel?: Channel;
   time?: string;
   events?: number;
@@ -36,7 +35,7 @@ export interface Verified {
   /** The SHA-256 of terms.md, if both signed. */
   terms: string | null;
   parties: Signer[];
-  /** Null for an adopted record, which has no log. */
+  /** Null where only the terms were checked. */
   log: { events: number; endedBy: Side; flags: string[] } | null;
 }
 
@@ -59,8 +58,9 @@ class Unverifiable extends Error {
 export function verifyFolder(folder: string): Verdict {
   const names = listing(folder);
   try {
+    // A record is only ever vouched for by its log, so either one calls for both.
     const logged = names.includes(LOG) || names.includes(RECORD_NAME);
-    return !logged && labelOf(join(folder, COVER)) ? verifyAdopted(folder) : verifyExport(folder, names);
+    return logged ? verifyExport(folder, names) : verifyTerms(folder);
   } catch (error) {
     if (error instanceof Unverifiable) return { ok: false, problems: [error.problem] };
     throw error;
@@ -136,7 +136,7 @@ const CLOSE =
 const CLOSE_CHARACTERS = 4096;
 
 /** With no log, the keys are those that the signed text names. */
-function verifyAdopted(folder: string): Verdict {
+function verifyTerms(folder: string): Verdict {
   const terms = readText(folder, TERMS);
   const close = CLOSE.exec(terms.slice(-CLOSE_CHARACTERS))?.groups;
   if (!close?.conversation) {

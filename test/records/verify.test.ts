@@ -14,6 +14,7 @@ import {
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { describeVerified } from "../../src/cli/verdict.ts";
 import { adopt } from "../../src/person/adopt.ts";
 import { exportTo } from "../../src/person/export.ts";
 import { verifyFolder } from "../../src/person/verify.ts";
@@ -127,10 +128,16 @@ test("signed terms put beside a talk that had no deal are named", () => {
   expect(verifyFolder(folder).problems.map(({ file }) => file)).toEqual(SIGNED_FILES);
 });
 
-test("an export without its log and record does not pass for an adopted one", () => {
-  const folder = exported();
-  for (const file of FILES.slice(0, 2)) rmSync(join(folder, file));
-  expect(verifyFolder(folder).problems).toEqual([{ file: "log.jsonl", text: "it is missing" }]);
+test("with no log and no record, the terms alone are checked, and the verdict says so", () => {
+  const [four, rewritten] = [exported(), adopted()];
+  for (const file of FILES.slice(0, 2)) rmSync(join(four, file));
+  writeFileSync(join(rewritten, "README.md"), "# Our fee\n");
+  for (const folder of [four, rewritten]) {
+    const verdict = verifyFolder(folder);
+    expect(verdict).toMatchObject({ ok: true, outcome: "signed", log: null });
+    expect(describeVerified(verdict)).toMatch(/^Verified: both sides signed these terms. Only the terms were checked/);
+    expect(withEdit(folder, "terms.md", (text) => text.replace("700", "100"))).toHaveLength(2);
+  }
 });
 
 test("a log with any event dropped, doubled or moved, or cut short after any, names the line", () => {
