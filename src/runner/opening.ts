@@ -4,6 +4,7 @@ import { conversationExists, getConversation, type Peer, saveSetup, setupOf, sho
 import { loadLog } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { amendmentOf, changesFromOld } from "../protocol/amendment.ts";
+import { versionsOf } from "../protocol/attached.ts";
 import { canonical } from "../protocol/log.ts";
 import { other } from "../protocol/sides.ts";
 import type { State } from "../protocol/state.ts";
@@ -39,7 +40,7 @@ export function changesToDeal(here: Here, state: State): string[] {
   const warning =
     rival &&
     `Conversation ${shortId(rival)} has already replaced the same deal. These terms do not replace it, so signing leaves both in force.`;
-  return [...(warning ? [warning] : []), ...changesFromOld(state, deal.items)];
+  return [...(warning ? [warning] : []), ...changesFromOld(state, deal.items, versionsOf(deal))];
 }
 
 export function checkOpening(here: Here, peer: Peer, state: State): void {

@@ -46,8 +46,10 @@ test("a move that is overtaken on its way three times goes to the person", async
 test("a conversation takes only so many attachments", async () => {
   const { ana, ben } = await midway();
   const names = Array.from({ length: 100 }, (_, index) => `${index}.txt`);
-  for (const name of names) writeFileSync(join(ben.cwd, name), name);
-  for (let round = 0; round < 11; round++) await ben.run("attach", ...names);
+  for (let round = 0; round < 11; round++) {
+    for (const name of names) writeFileSync(join(ben.cwd, name), `${name} ${round}`);
+    await ben.run("attach", ...names);
+  }
   expect((await told(ben, "late")).text).toContain("at most 1000 attachments");
   await expect.poll(() => ana.running.all("attached").length).toBe(10);
 });

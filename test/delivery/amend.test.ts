@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../support/command.ts";
@@ -208,4 +208,22 @@ test("of two amendments at once, the second to be signed says so, and is not sig
   for (const me of [ana, ben]) resume(me, late);
   for (const me of [ana, ben])
     expect((await me.asked("sign")).text).toContain(`${first.slice(0, 8)} has already replaced the same deal`);
+});
+
+test("a file that was swapped in an unsigned amendment is among the changes of the next", async () => {
+  const ana = await party("Ana");
+  const spec = join(ana.cwd, "spec.md");
+  writeFileSync(spec, "Two endpoints.");
+  const both = await talk({ ana, start: ["--attach", spec] });
+  const { ben } = both;
+  await ben.running.next("attached");
+  await finish(both);
+  writeFileSync(spec, "Nine endpoints.");
+  const dropped = await amend(ana, ben, both.id, "--attach", spec, ...HERE);
+  await ben.running.next("attached");
+  await ana.run("end", dropped);
+  await ending(both, "unfinished");
+  await amend(ana, ben, dropped, ...HERE);
+  await finish(both);
+  expect(ben.running.all("ask")[0].text).toMatch(/New: the file spec\.md.*No longer stands: the file spec\.md/s);
 });
