@@ -1,70 +1,29 @@
 // The bottom of a live terminal: a status line and a line to type on, with everything else printed above them.
-import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
+import { clearScreenDown, cursorTo, type Interface, moveCursor } from "node:readline";
 import stringWidth from "fast-string-width";
+import { BREAK, Editor, type Typist } from "./editor.ts";
 import { dim } from "./output.ts";
 
-/** Lines that arrive this close together were pasted, and are one message. */
-const PASTE_MS = 40;
-
-export interface Typist {
-  /** The first key of a new message. */
-  began(): void;
-  entered(text: string): void;
-  tab(): void;
-  escape(): void;
-  interrupted(): void;
-}
-
 export class Keyboard {
+  readonly #editor: Editor;
   readonly #lines: Interface;
-  #pasted: string[] = [];
-  #pasteTimer: NodeJS.Timeout | undefined;
-  #typing = false;
   #closed = false;
   #prompt = "";
   #label = "";
 
-  constructor(typist: Typist) {
-    this.#lines = createInterface({
-      input: process.stdin,
-      output: process.stdout,
-      prompt: "",
-      // Recalling a private answer onto a public line would be too easy.
-      historySize: 0,
-      completer: (line: string): [string[], string] => {
-        typist.tab();
-        return [[], line];
+  constructor(typist: Omit<Typist, "ended">) {
+    this.#editor = new Editor({
+      ...typist,
+      ended: () => {
+        this.#closed = true;
+        typist.interrupted();
       },
     });
-    process.stdin.prependListener("keypress", () => {
-      if (!this.#typing) typist.began();
-      this.#typing = true;
-    });
-    process.stdin.on("keypress", (_, key?: { name?: string }) => {
-      if (key?.name === "escape") typist.escape();
-      this.#typing = this.#lines.line !== "" || this.#pasted.length > 0;
-    });
-    this.#lines.on("line", (line) => {
-      if (this.#pasted.length === 0) this.#dropStatusAbove(line);
-      this.#pasted.push(line);
-      clearTimeout(this.#pasteTimer);
-      this.#pasteTimer = setTimeout(() => {
-        // A paste whose last line has no line break waits for Enter.
-        if (this.#lines.line !== "") return;
-        const text = this.#pasted.join("\n");
-        [this.#pasted, this.#typing] = [[], false];
-        typist.entered(text);
-      }, PASTE_MS);
-    });
-    this.#lines.on("SIGINT", typist.interrupted);
-    this.#lines.on("close", () => {
-      if (!this.#closed) typist.interrupted();
-      this.#closed = true;
-    });
+    this.#lines = this.#editor.lines.on("line", (line) => this.#dropStatusAbove(line));
   }
 
   get isTyping(): boolean {
-    return this.#typing;
+    return this.#editor.isTyping;
   }
 
   show(status: string, label: string): void {
@@ -76,7 +35,7 @@ export class Keyboard {
 
   /** Starts the person off with text to edit. */
   offer(text: string): void {
-    if (this.#typing || this.#closed || /[\n\t]/.test(text)) return;
+    if (this.isTyping || this.#closed || /[\n\t]/.test(text) || text.includes(BREAK)) return;
     this.#lines.write(text);
   }
 
@@ -102,18 +61,19 @@ export class Keyboard {
     if (this.#closed) return;
     this.#erase();
     this.#closed = true;
-    clearTimeout(this.#pasteTimer);
-    this.#lines.close();
+    this.#editor.close();
   }
 
   /** What was typed stays in the scrollback, without the status that stood over it. */
   #dropStatusAbove(line: string): void {
     const rows = Math.floor(stringWidth(this.#label + line) / (process.stdout.columns || 80)) + 1;
+    // Above a long paste, the status has scrolled out of reach.
+    if (rows + 1 >= process.stdout.rows) return;
     process.stdout.write(`\u001b[${rows + 1}A\u001b[1M\u001b[${rows}B`);
   }
 
   #redraw(): void {
-    if (this.#closed || this.#pasted.length > 0) return;
+    if (this.#closed) return;
     this.#lines.setPrompt(this.#prompt);
     this.#lines.prompt(true);
   }

@@ -41,8 +41,12 @@ export class Live implements Face {
       began: () => {
         this.#bound = this.#nextTarget();
       },
+      emptied: () => this.#refresh(),
       entered: (text) => this.#entered(text),
       tab: () => this.#switchAudience(),
+      doubtfulTab: () => {
+        if (this.#target().to === "say") this.#switchAudience();
+      },
       escape: () => this.#goBack(),
       interrupted,
     });

@@ -19,6 +19,11 @@ export function inPane(me, ...args) {
     text,
     title: () => tmux("display-message", "-p", "#{pane_title}"),
     press: (...keys) => tmux("send-keys", ...keys),
+    /** A bracketed paste is marked as one, if the program has asked for that. */
+    paste(words, { bracketed = true } = {}) {
+      tmux("set-buffer", "--", words);
+      tmux("paste-buffer", ...(bracketed ? ["-p"] : []));
+    },
     shows: (pattern) => expect.poll(text, { interval: 100 }).toMatch(pattern),
   };
 }
