@@ -7,7 +7,7 @@ import { Home } from "../home/home.ts";
 import { choose, LIVE, splitId } from "../person/choose.ts";
 import * as input from "../person/input.ts";
 import { brief, hasTerminal, print } from "./output.ts";
-import { askLine, confirm } from "./question.ts";
+import { askInPrivate, askLine, confirm } from "./question.ts";
 
 function report(home: Home, id: string, done: string): void {
   print(input.keptNote(home, id) ?? done);
@@ -62,8 +62,7 @@ export async function sign(given: string | undefined): Promise<void> {
   const typed = await askLine("\nanswer › ");
   if (!typed?.trim()) throw new BadInput("Nothing was signed, and the ask stays open.");
   const chosen = input.parseAnswer(ask, typed);
-  if (chosen.key === "back")
-    chosen.words ??= (await askLine("What should change? Only your own agent hears this.\n› ")) ?? undefined;
+  if (chosen.key === "back") chosen.words ??= await askInPrivate("What should change? Only your own agent hears this.");
   input.answer(home, ask, { ...chosen, channel: "terminal" });
   report(home, id, chosen.key === "sign" ? "Signed. It is a deal once you both have." : "Sent back to your agent.");
 }

@@ -33,6 +33,7 @@ export class Editor {
   /** It draws and edits the line, and gets only the keys that are passed on to it. */
   readonly lines: Interface;
   readonly #typist: Typist;
+  readonly #caughtUp = Promise.withResolvers<void>();
   /** Text that has arrived and is not yet on the line. */
   #text = "";
   /** Enter or Tab, which is a key if the burst ends with it, and otherwise text. */
@@ -59,6 +60,12 @@ export class Editor {
     emitKeypressEvents(process.stdin, { escapeCodeTimeout: BURST_MS } as unknown as Interface);
     process.stdin.on("keypress", this.#pressed).on("end", this.#end).resume();
     process.on("exit", this.close);
+    this.#awaitQuiet();
+  }
+
+  /** Resolves once whatever was typed ahead has been read. */
+  get caughtUp(): Promise<void> {
+    return this.#caughtUp.promise;
   }
 
   get isTyping(): boolean {
@@ -72,6 +79,7 @@ export class Editor {
     process.off("exit", this.close);
     process.stdin.off("keypress", this.#pressed).off("end", this.#end).pause();
     this.lines.close();
+    this.#caughtUp.resolve();
   };
 
   readonly #end = (): void => {
@@ -144,6 +152,7 @@ export class Editor {
     this.#previous = null;
     this.#release();
     this.#noticeEmpty();
+    this.#caughtUp.resolve();
   }
 
   #noticeEmpty(): void {

@@ -22,6 +22,10 @@ export class Keyboard {
     this.#lines = this.#editor.lines.on("line", (line) => this.#dropStatusAbove(line));
   }
 
+  get caughtUp(): Promise<void> {
+    return this.#editor.caughtUp;
+  }
+
   get isTyping(): boolean {
     return this.#editor.isTyping;
   }

@@ -11,6 +11,7 @@ import type { Face } from "./face.ts";
 import { Keyboard } from "./keyboard.ts";
 import { askBlock, draftBlock, noticeBlock, updateBlock } from "./layout.ts";
 import { brief, paint } from "./output.ts";
+import { hasConfided, isYes } from "./question.ts";
 import { statusWords } from "./status-line.ts";
 
 const HELP = `Type to cut in. Tab switches between saying it to both sides and whispering it to your own agent.
@@ -21,21 +22,36 @@ const HELP_BY_HAND = `You make this side's moves, by answering questions here. T
 const COMMAND = /^\/(say|whisper|draft|end|help)(?:[\s:]+(.*))?$/is;
 const NO_SUCH_COMMAND =
   "That is no command, so nothing was sent. /help lists them. To say it as it is, put /say in front.";
+const KEPT_EARLY = "You began that before the conversation was open here, so it is kept for your agent alone.";
+const NOT_OPEN = "Nothing was said: you began that before the conversation was open here.";
 
-/** Where a typed line goes. It is fixed at the first key, so an ask that opens or closes meanwhile cannot redirect it. */
-type Target = { to: "say" | "whisper" } | { to: "ask"; ask: Ask } | { to: "confirm"; question: string; yes(): void };
+/**
+ * Where a typed line goes. It is fixed at the first key, so an ask that opens or closes meanwhile cannot redirect it.
+ * An early line may be the rest of a brief, so it is a whisper that nothing can make public.
+ */
+type Target =
+  { to: "say" | "whisper" | "early" } | { to: "ask"; ask: Ask } | { to: "confirm"; question: string; yes(): void };
 
 export class Live implements Face {
   readonly #follower: Follower;
   readonly #keyboard: Keyboard;
-  #audience: "say" | "whisper" = "say";
+  #audience: "say" | "whisper" = hasConfided() ? "whisper" : "say";
   #confirming: Target | null = null;
   #bound: Target | null = null;
   #shownAsk: string | null = null;
   #ticker: NodeJS.Timeout | undefined;
   #helped = false;
+  #caughtUp = false;
 
-  constructor(follower: Follower, interrupted: () => void) {
+  /** Reads what was typed ahead before anything is shown, so that it cannot pass for a reply to what is. */
+  static async open(follower: Follower, interrupted: () => void): Promise<Live> {
+    const live = new Live(follower, interrupted);
+    await live.#keyboard.caughtUp;
+    live.#caughtUp = true;
+    return live;
+  }
+
+  private constructor(follower: Follower, interrupted: () => void) {
     this.#follower = follower;
     this.#keyboard = new Keyboard({
       began: () => {
@@ -95,7 +111,11 @@ export class Live implements Face {
 
   #nextTarget(): Target {
     const [ask] = this.#follower.asks;
-    return this.#confirming ?? (ask ? { to: "ask", ask } : { to: this.#audience });
+    return this.#confirming ?? (ask ? { to: "ask", ask } : { to: this.#isOpen() ? this.#audience : "early" });
+  }
+
+  #isOpen(): boolean {
+    return this.#caughtUp && this.#follower.log.state !== null;
   }
 
   #target(): Target {
@@ -132,19 +152,28 @@ export class Live implements Face {
     try {
       const [, command, words = ""] = COMMAND.exec(text.trim()) ?? [];
       if (target.to === "confirm") {
-        if (/^y(es)?$/i.test(text.trim())) target.yes();
+        if (isYes(text)) target.yes();
         else this.#keyboard.printAbove(noticeBlock("Nothing was sent."));
-      } else if (command) this.#command(command.toLowerCase(), words);
+      } else if (command?.toLowerCase() === "say" && (target.to === "early" || !this.#isOpen()))
+        this.#keyboard.printAbove(noticeBlock(NOT_OPEN));
+      else if (command) this.#command(command.toLowerCase(), words);
       // It may be a /whisper with a slip in it.
       else if (target.to === "say" && text.trim().startsWith("/"))
         this.#keyboard.printAbove(noticeBlock(NO_SUCH_COMMAND));
       else if (text.trim() && target.to === "ask") this.#answer(target.ask, text);
+      else if (text.trim() && target.to === "early") this.#keepEarly(text);
       else if (text.trim()) this.#command(target.to, text);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       this.#keyboard.printAbove(noticeBlock(error.message));
     }
     this.#refresh();
+  }
+
+  #keepEarly(text: string): void {
+    this.#audience = "whisper";
+    whisper(this.#follower.home, this.#follower.id, text, "terminal");
+    this.#keyboard.printAbove(noticeBlock(KEPT_EARLY));
   }
 
   #answer(ask: Ask, text: string): void {

@@ -11,7 +11,7 @@ export async function faceFor(follower: Follower, json: boolean | undefined, sto
   if (json) return jsonFace();
   if (!hasTerminal()) return plainFace(follower);
   const { Live } = await import("./live.ts");
-  return new Live(follower, stop.interrupt);
+  return Live.open(follower, stop.interrupt);
 }
 
 /** Shows a conversation for as long as some work takes, and then whatever that work's last writes added. */

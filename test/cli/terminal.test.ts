@@ -75,6 +75,8 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     pane.press("Ben Ng", "Enter");
     await pane.shows(/What do you want out of this/);
     pane.press("Pay 80", "Enter");
+    await pane.shows(/Pay 80\n›/);
+    pane.press("Enter");
     await ana.running.next("paired", { peer: "Ben Ng" });
     await pane.shows(/They match[\s\S]*answer ›/);
     pane.press("y", "Enter");
@@ -172,6 +174,8 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     const back = await signing("back", "Enter");
     await back.shows(/What should change/);
     back.press("add a date", "Enter");
+    await back.shows(/add a date\n›/);
+    back.press("Enter");
     expect((await ana.agent.play(ready())).view.heard).toMatchObject([{ text: "add a date" }]);
     await ben.agent.play(ready());
     await ana.asked("sign");

@@ -1,9 +1,25 @@
 // On a real terminal, words for one's own agent arrive whole, and reach nobody else.
 import { describe, expect, test } from "vitest";
 import { hasTmux, inPane } from "../support/pane.ts";
-import { accept, propose, talk } from "../support/talk.ts";
+import { repository } from "../support/repository.ts";
+import { accept, party, propose, ready, talk } from "../support/talk.ts";
 
 const FLOOR = "My floor is 4000 pounds.";
+
+/** Ana runs `seshi start` on a terminal. `pair` has Ben join, and returns her agent's first turn. */
+async function starting({ brief = [], cwd } = {}) {
+  const [ana, ben] = [await party("Ana", { NO_COLOR: "1" }), await party("Ben")];
+  ana.cwd = cwd ?? ana.cwd;
+  const pane = inPane(ana, "start", ...brief, "--listen", "127.0.0.1:0", "--agent", ana.agent.flag);
+  const pair = async () => {
+    await pane.shows(/seshi join \d/);
+    ben.begin("join", /seshi join (\S+)/.exec(pane.text())[1], "--yes");
+    await pane.shows(/They match[\s\S]*answer ›\s*$/);
+    pane.press("y", "Enter");
+    return ana.agent.turn();
+  };
+  return { ana, ben, pane, pair };
+}
 
 /** Ana watches on a terminal while her agent thinks about its first move. */
 async function watching() {
@@ -59,5 +75,100 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     both.pane.press("Tab", FLOOR, "Enter");
     await both.pane.shows(/spoke to their agent in private|HUMAN Ana/);
     await expectNothingSaid(both);
+  });
+
+  test.for([
+    [0, true],
+    [0, false],
+    [70, true],
+    [70, false],
+  ])("a pasted brief with %i more lines arrives whole (bracketed: %s)", async ([lines, bracketed]) => {
+    const both = await starting();
+    const { pane } = both;
+    const background = "\tSome background about the boat, and its long history at sea.\n".repeat(lines);
+    const open = `Sell the boat.\n\n${background}Must: paid by March.`;
+    await pane.shows(/Only your own agent reads this/);
+    pane.paste(`${open}\n\n## Private\n${FLOOR}\n`, { bracketed });
+    if (bracketed) {
+      await pane.shows(/↵\s*$|seshi join/);
+      pane.press("Enter");
+    }
+    await pane.shows(/\n› [\s\S]*\n›\s*$|seshi join/);
+    pane.press("Enter");
+    const { view } = await both.pair();
+    expect(view.brief).toContain(open);
+    expect(JSON.stringify(view)).toContain(FLOOR);
+    expect(pane.text()).toMatch(/of it (is|are) private/);
+    await expectNothingSaid(both);
+  });
+
+  test("a typed brief runs to an empty line, and what follows a paragraph break is kept too", async () => {
+    const both = await starting({ cwd: repository({ "a.txt": "a" }) });
+    const { pane } = both;
+    for (const [shown, ...keys] of [
+      [/Only your own agent reads this.*\n?.*empty line/, "Sell the boat."],
+      [/boat\.\n›\s*$/, "Must: paid by March."],
+      [/March\.\n›\s*$/],
+      [/copy of this folder.*\s*$/, `Private: ${FLOOR}`],
+      [/added to your brief[\s\S]*\n›\s*$/],
+      [/added to your brief[\s\S]*copy of this folder/, "y"],
+    ]) {
+      await pane.shows(shown);
+      pane.press(...keys, "Enter");
+    }
+    const { view } = await both.pair();
+    expect(view.brief).toContain("Sell the boat.\nMust: paid by March.");
+    expect(JSON.stringify(view)).toContain(FLOOR);
+    expect(view.workspace).toBeTruthy();
+    await pane.shows(/your agent is thinking.*\nwhisper to your agent ›\s*$/);
+    await expectNothingSaid(both);
+  });
+
+  test("a brief that is pasted in place of a name does not become the name", async () => {
+    const ana = await party("Ana", { SESHI_NAME: "" });
+    const pane = inPane(ana, "start", "--listen", "127.0.0.1:0", "--agent", ana.agent.flag);
+    await pane.shows(/Your name/);
+    pane.paste(`${FLOOR}\nSell.\n`, { bracketed: false });
+    await pane.shows(/A name is one line[\s\S]*Your name/);
+    expect((await ana.run("name")).stdout).not.toContain("4000");
+  });
+
+  test("nothing that is typed before the conversation opens is said", async () => {
+    const both = await starting({ brief: ["Sell the boat."] });
+    const { pane } = both;
+    await pane.shows(/seshi join \d[\s\S]*›\s*$/);
+    pane.press(FLOOR, "Enter");
+    await pane.shows(/pounds\.\n[\s\S]*›\s*$/);
+    pane.press("/say hello", "Enter");
+    await pane.shows(/hello\n[\s\S]*›\s*$/);
+    const first = (await both.pair()).view.heard.map(({ text }) => text);
+    await expectNothingSaid(both);
+    expect([...first, ...(await heardNext(both))]).toContain(FLOOR);
+    expect(pane.text()).toMatch(/kept for your agent alone[\s\S]*Nothing was said/);
+  });
+
+  test("what is typed ahead of the live view is a whisper", async () => {
+    const both = await talk({ env: { NO_COLOR: "1" } });
+    await both.ana.agent.turn();
+    const pane = inPane({ ...both.ana, typedAhead: `${FLOOR}\r` }, "watch");
+    await pane.shows(/spoke to their agent in private|HUMAN Ana/);
+    await expectNothingSaid(both);
+    expect(await heardNext(both)).toContain(FLOOR);
+  });
+
+  test("seshi sign takes a note of several lines", async () => {
+    const { ana, ben } = await talk();
+    await ana.agent.play(propose("Price", "Ben pays 100."));
+    await ben.agent.play(accept("i-1"), ready());
+    await ana.agent.play(ready());
+    await ana.asked("sign");
+    const pane = inPane(ana, "sign");
+    await pane.shows(/answer ›/);
+    pane.press("back", "Enter");
+    await pane.shows(/What should change/);
+    pane.paste("Add a date.\n\nAnd a place.\n", { bracketed: false });
+    await pane.shows(/place\.\n›\s*$|exit 0/);
+    pane.press("Enter");
+    expect((await ana.agent.turn()).view.heard).toMatchObject([{ text: "Add a date.\n\nAnd a place." }]);
   });
 });

@@ -11,9 +11,11 @@ export function inPane(me, ...args) {
   const env = { PATH, LANG: "C.UTF-8", ...me.env };
   const tmux = (...words) =>
     execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", socket, ...words], { env, encoding: "utf8" });
-  const stay = ["sh", "-c", '"$@"; echo "exit $?"; read line', "sh"];
+  // The shell takes one line, and leaves what was typed after it waiting for the command.
+  const stay = ["sh", "-c", `${me.typedAhead ? "read line; " : ""}"$@"; echo "exit $?"; read line`, "sh"];
   tmux("new-session", "-d", "-x", "120", "-y", "50", "-c", me.cwd, ...stay, process.execPath, LAUNCHER, ...args);
   onTestFinished(() => void tmux("kill-server"));
+  if (me.typedAhead) tmux("send-keys", "-l", `\r${me.typedAhead}`);
   const text = () => tmux("capture-pane", "-p", "-S", "-");
   return {
     text,
