@@ -13,7 +13,16 @@ function report(home: Home, id: string, done: string): void {
   print(input.keptNote(home, id) ?? done);
 }
 
+/** A whole argument such as --private, --to=me or -p. "-5%" and a quoted "--force is risky" are words. */
+const FLAG = /^(?:--[a-z][\w-]*(?:=.*)?|-[a-z])$/is;
+
 export async function say(args: string[]): Promise<void> {
+  const flag = args.find((arg) => FLAG.test(arg));
+  if (flag) {
+    throw new BadInput(
+      `Nothing was sent: seshi say has no flag ${brief(flag, 32)}, and both sides hear all of it. For your own agent only, use seshi whisper. To say it as it is, put the whole text in quotes.`,
+    );
+  }
   const home = new Home();
   const { id: given, words } = splitId(home, args);
   const { id, summary } = choose(home, given, LIVE);
