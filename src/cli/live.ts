@@ -81,6 +81,8 @@ export class Live implements Face {
     // Wording offered for an ask that was answered elsewhere must not be left to go as something else.
     if (ask?.id !== this.#shownAsk && !this.#keyboard.isTyping) this.#keyboard.discard();
     if (ask && ask.id !== this.#shownAsk) {
+      // Wherever it is answered, what they type next is likely to be the same private thought.
+      if (ask.kind !== "move" && ask.kind !== "words") this.#audience = "whisper";
       this.#keyboard.printAbove(`\u0007${askBlock(ask, true)}`);
       if (ask.draft && !this.#keyboard.isTyping) this.#keyboard.offer(ask.draft);
     }
@@ -177,8 +179,6 @@ export class Live implements Face {
   }
 
   #answer(ask: Ask, text: string): void {
-    // Whatever they type next is likely to be more of the same private thought.
-    if (ask.kind !== "move" && (takesWords(ask) || ask.kind === "sign")) this.#audience = "whisper";
     const given = parseAnswer(ask, text);
     answer(this.#follower.home, ask, { ...given, channel: "terminal" });
     this.#sent();

@@ -171,4 +171,23 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     pane.press("Enter");
     expect((await ana.agent.turn()).view.heard).toMatchObject([{ text: "Add a date.\n\nAnd a place." }]);
   });
+
+  test("when a private question closes under a person's hands, what they type next stays private", async () => {
+    const both = await watching();
+    const { ana, pane } = both;
+    const escalate = { op: "escalate", id: "i-1", question: "How low?", options: ["Not at all", "A little"] };
+    ana.agent.send({ headline: "An offer", ops: [propose("Price", "Ben pays 5000.")] });
+    await both.ben.agent.play({ op: "propose", id: "i-1", text: "Ben pays 3000." });
+    await ana.agent.play(escalate);
+    await pane.shows(/answer, in private ›\s*$/);
+    pane.press("sixty");
+    await pane.shows(/private › sixty/);
+    await ana.answer("question", "1");
+    await pane.shows(/answered their agent in private/);
+    pane.press("C-u");
+    await pane.shows(/›\s*$/);
+    pane.press(FLOOR, "Enter");
+    await pane.shows(/spoke to their agent in private|HUMAN Ana\n +│ My floor/);
+    await expectNothingSaid(both);
+  });
 });
