@@ -1,5 +1,6 @@
 // A conversation in an interactive terminal: watching it, answering asks in place, and typing to cut in.
 import { Failure } from "../errors.ts";
+import { splitPrivate } from "../guard/private-sections.ts";
 import type { Ask } from "../home/asks.ts";
 import { tierOf } from "../home/contacts.ts";
 import { setupOf } from "../home/conversations.ts";
@@ -22,6 +23,9 @@ const HELP_BY_HAND = `You make this side's moves, by answering questions here. T
 const COMMAND = /^\/(say|whisper|draft|end|help)(?:[\s:]+(.*))?$/is;
 const NO_SUCH_COMMAND =
   "That is no command, so nothing was sent. /help lists them. To say it as it is, put /say in front.";
+const WHISPER_SLIP = /^\W*(?:(?:seshi\s+)?whisper|seshi\s+answer)\b|\s\/whisper\b/i;
+const LOOKS_PRIVATE =
+  "That looks private, so nothing was sent. Put /whisper in front for your agent alone, or /say for both sides.";
 const KEPT_EARLY = "You began that before the conversation was open here, so it is kept for your agent alone.";
 const NOT_OPEN = "Nothing was said: you began that before the conversation was open here.";
 
@@ -162,6 +166,8 @@ export class Live implements Face {
       // It may be a /whisper with a slip in it.
       else if (target.to === "say" && text.trim().startsWith("/"))
         this.#keyboard.printAbove(noticeBlock(NO_SUCH_COMMAND));
+      else if (target.to === "say" && (WHISPER_SLIP.test(text) || splitPrivate(text).private.trim()))
+        this.#keyboard.printAbove(noticeBlock(LOOKS_PRIVATE));
       else if (text.trim() && target.to === "ask") this.#answer(target.ask, text);
       else if (text.trim() && target.to === "early") this.#keepEarly(text);
       else if (text.trim()) this.#command(target.to, text);
@@ -193,6 +199,9 @@ export class Live implements Face {
       };
       this.#confirming = { to: "confirm", question, yes };
     };
+    // A whisper may run to a second line, and /whisper alone reads as a switch.
+    if (command === "whisper") this.#audience = "whisper";
+    if (command === "whisper" && !words) return;
     if (command === "say" && openQuestion(home, id)) {
       confirm(
         `Your agent's question is private, but ${brief(conversation.summary.peer, 24)} would hear this. Say it to both?`,

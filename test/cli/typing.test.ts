@@ -190,4 +190,27 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     await pane.shows(/spoke to their agent in private|HUMAN Ana\n +│ My floor/);
     await expectNothingSaid(both);
   });
+
+  test.for([
+    "whisper go gently",
+    "\\whisper go gently",
+    'seshi whisper "go gently"',
+    "seshi answer 71d7325c 4000",
+    "Hello. /whisper go gently",
+    `Private: ${FLOOR}`,
+  ])("%j is not said to both", async (line) => {
+    const both = await watching();
+    both.pane.press("-l", `${line}\r`);
+    await both.pane.shows(/nothing was sent|HUMAN Ana/);
+    await expectNothingSaid(both);
+  });
+
+  test.for(["/whisper", "/whisper go gently"])("the line after %j is a whisper too", async (line) => {
+    const both = await watching();
+    both.pane.press(line, "Enter");
+    await both.pane.shows(/› \/whisper.*\n[\s\S]*›\s*$/);
+    both.pane.press(FLOOR, "Enter");
+    await both.pane.shows(/pounds\.\n[\s\S]*(spoke to their agent in private|HUMAN Ana)/);
+    await expectNothingSaid(both);
+  });
 });
