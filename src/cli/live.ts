@@ -186,6 +186,8 @@ export class Live implements Face {
 
   #answer(ask: Ask, text: string): void {
     const given = parseAnswer(ask, text);
+    // Pairing can be quicker than the next paragraph of a brief.
+    if (ask.kind === "words" && given.key === undefined && hasConfided()) this.#keepEarly(text);
     answer(this.#follower.home, ask, { ...given, channel: "terminal" });
     this.#sent();
   }

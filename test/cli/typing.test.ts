@@ -147,6 +147,24 @@ describe.skipIf(!hasTmux && !process.env.CI)("with tmux", () => {
     expect(pane.text()).toMatch(/kept for your agent alone[\s\S]*Nothing was said/);
   });
 
+  test("the rest of a brief that meets the safety words is kept for the agent", async () => {
+    const both = await starting();
+    const { ana, ben, pane } = both;
+    await pane.shows(/Only your own agent reads this/);
+    pane.press("Sell the boat.", "Enter");
+    await pane.shows(/boat\.\n›/);
+    pane.press("Enter");
+    await pane.shows(/seshi join \d/);
+    ben.begin("join", /seshi join (\S+)/.exec(pane.text())[1], "--yes");
+    await pane.shows(/They match[\s\S]*answer ›\s*$/);
+    pane.press(FLOOR, "Enter");
+    await pane.shows(/not an answer to this ask[\s\S]*answer ›\s*$/);
+    pane.press("y", "Enter");
+    const first = (await ana.agent.turn()).view.heard.map(({ text }) => text);
+    expect([...first, ...(await heardNext(both))]).toContain(FLOOR);
+    await expectNothingSaid(both);
+  });
+
   test("what is typed ahead of the live view is a whisper", async () => {
     const both = await talk({ env: { NO_COLOR: "1" } });
     await both.ana.agent.turn();
