@@ -32,9 +32,11 @@ export class Keyboard {
 
   show(status: string, label: string): void {
     const room = (process.stdout.columns || 80) - 1;
+    const before = this.#label;
     this.#label = `${label} › `;
     this.#prompt = `\n${dim(status.length > room ? `${status.slice(0, room - 1)}…` : status)}\n${this.#label}`;
-    this.#redraw();
+    // Each redrawing of a line that is taller than the screen leaves a copy in the scrollback.
+    if (this.#label !== before || this.#rowsOf(this.#lines.line) !== null) this.#redraw();
   }
 
   /** Starts the person off with text to edit. */
@@ -70,10 +72,14 @@ export class Keyboard {
 
   /** What was typed stays in the scrollback, without the status that stood over it. */
   #dropStatusAbove(line: string): void {
+    const rows = this.#rowsOf(line);
+    if (rows !== null) process.stdout.write(`\u001b[${rows + 1}A\u001b[1M\u001b[${rows}B`);
+  }
+
+  /** Null for a line so long that it pushes the status off the screen. */
+  #rowsOf(line: string): number | null {
     const rows = Math.floor(stringWidth(this.#label + line) / (process.stdout.columns || 80)) + 1;
-    // Above a long paste, the status has scrolled out of reach.
-    if (rows + 1 >= process.stdout.rows) return;
-    process.stdout.write(`\u001b[${rows + 1}A\u001b[1M\u001b[${rows}B`);
+    return rows + 1 < (process.stdout.rows || 24) ? rows : null;
   }
 
   #redraw(): void {
