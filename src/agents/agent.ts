@@ -3,7 +3,8 @@ import type { AgentView } from "./view.ts";
 
 /** What an agent is asked to answer with a move. */
 export type Request =
-  { type: "turn"; prompt: string; view: AgentView } | { type: "refused"; prompt: string; reasons: string[] };
+  | { type: "turn"; prompt: string; view: AgentView; reasons?: string[] }
+  | { type: "refused"; prompt: string; reasons: string[] };
 
 /** The raw move, still unchecked, or why the reply held no single move. Either can end in a refusal. */
 export type Reply = { move: unknown } | { unusable: string };

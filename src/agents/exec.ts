@@ -101,7 +101,7 @@ export function execAgent(command: string, launch: Launch, cwd?: string): Agent 
 
   function messageFor(request: Request): object {
     const prompt = briefed() ? request.prompt : [launch.rules, ...told].join("\n\n");
-    if (request.type === "turn") return { type: "turn", prompt, view };
+    if (request.type === "turn") return { type: "turn", prompt, view, reasons: request.reasons };
     // A new copy never saw the turn whose move was refused.
     return { type: "refused", reasons: request.reasons, ...(briefed() ? {} : { prompt, view }) };
   }

@@ -3,7 +3,7 @@ import { forPrompt } from "../guard/text.ts";
 import { isCarried, listedVersions } from "../protocol/attached.ts";
 import type { Op } from "../protocol/events.ts";
 import { dutyOf, isReady, isSettled, itemsOwed } from "../protocol/floor.ts";
-import { detail, type Item, isFrozen } from "../protocol/item.ts";
+import { detail, type Item, isFrozen, isUnresolved, lastStance } from "../protocol/item.ts";
 import type { Entry } from "../protocol/log.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { type Attached, namesOf, type State } from "../protocol/state.ts";
@@ -27,6 +27,8 @@ export interface Turn {
   from: number | null;
   /** Its last move never left, because something arrived first. */
   overtaken: boolean;
+  /** For a model that has been told nothing: its person's words in the conversation that this one amends, and its end. */
+  earlier: { words: string; amended: { state: State; me: Side } | null } | null;
   privately(entry: Entry): Private | undefined;
   /** Where an attachment is, and its text if that is short enough to quote. */
   locate(file: Attached): { path?: string; text?: string };
@@ -41,7 +43,7 @@ export function promptFor(turn: Turn): string {
     fresh ? briefing(turn) : "",
     turn.overtaken && !fresh ? "Your last move was NOT sent, because of what follows. Move again." : "",
     news.join("\n"),
-    showDraft || isSettled(state) ? wholeDraft(turn) : "",
+    showDraft || isAsGoodAsSettled(state, turn.me) ? wholeDraft(turn) : "",
     standing(turn),
   ]
     .filter(Boolean)
@@ -55,7 +57,7 @@ export function refusalPrompt(reasons: string[]): string {
   );
 }
 
-function briefing({ state, me, brief, context }: Turn): string {
+function briefing({ state, me, brief, context, earlier }: Turn): string {
   const names = namesOf(state);
   const carried = listedVersions(state)
     .filter((file) => isCarried(file) && !file.replaced)
@@ -66,6 +68,7 @@ function briefing({ state, me, brief, context }: Turn): string {
       ? `Your person's brief: ${forPrompt(brief.open)}`
       : "Your person gave no brief beyond any private notes. Find out what is wanted, and escalate before you commit them to anything.",
     brief.private.trim() ? `Your person's private notes, which must not leave: ${forPrompt(brief.private)}` : "",
+    earlier?.words ? `From your person, which must not leave where marked private: ${forPrompt(earlier.words)}` : "",
     context.trim() ? `Your person's standing instructions (their CLAUDE.md): ${forPrompt(context)}` : "",
     state.amends
       ? `This amends an earlier conversation, so the draft starts as that one ended. Change only what needs to change.${state.amends.supersedes ? " The old deal stands unless both people sign this one." : ""}`
@@ -73,9 +76,28 @@ function briefing({ state, me, brief, context }: Turn): string {
     carried.length > 0
       ? `The terms still list these earlier attachments, which you cannot read unless a person attaches them again: ${carried.join(", ")}.`
       : "",
+    ...(earlier?.amended ? lastReplies(earlier.amended.state, earlier.amended.me) : []),
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** An amendment carries each item, but not why it was left open or how a question was answered. */
+function lastReplies(old: State, me: Side): string[] {
+  return old.items.flatMap((item) => {
+    const last = isUnresolved(item) || item.kind === "question" ? lastStance(item) : undefined;
+    if (!last?.note) return [];
+    const about = item.kind === "question" ? `${item.id} ${forPrompt(item.text)}` : label(item);
+    return [`Earlier, on ${about}, ${last.by === me ? "you" : "they"} sent ${last.op}: ${forPrompt(last.note)}`];
+  });
+}
+
+/** Any move closes a question about no item that its person has answered, so that does not stand in the way of ready. */
+function isAsGoodAsSettled(state: State, me: Side): boolean {
+  return isSettled({
+    ...state,
+    items: state.items.filter(({ kind, waitsOn }) => kind !== "consult" || waitsOn !== me),
+  });
 }
 
 function describe(line: Line, turn: Turn): string[] {
@@ -171,7 +193,7 @@ function standing({ state, me }: Turn): string {
 
 function task(state: State, me: Side): string {
   if (state.moves === 0) return "You open. Give the topic.";
-  if (!isSettled(state)) return dutyOf(state, me) ? "Your move." : "Move if you have reason to, or pass.";
+  if (!isAsGoodAsSettled(state, me)) return dutyOf(state, me) ? "Your move." : "Move if you have reason to, or pass.";
   return isReady(state, me)
     ? "You are ready on this draft. Change it if you now have reason to, or pass."
     : "The draft is settled. Check it against the brief, then send ready, or change it.";

@@ -15,16 +15,18 @@ function report(home: Home, id: string, done: string): void {
 
 /** A whole argument such as --private, --to=me or -p. "-5%" and a quoted "--force is risky" are words. */
 const FLAG = /^(?:--[a-z][\w-]*(?:=.*)?|-[a-z])$/is;
+const PRIVACY_FLAG = /^--(?:private|whisper|secret)/i;
 
 export async function say(args: string[]): Promise<void> {
-  const flag = args.find((arg) => FLAG.test(arg));
+  const home = new Home();
+  const { id: given, words } = splitId(home, args);
+  // Further on, a flag is more likely what the sentence is about.
+  const flag = args.find((arg) => FLAG.test(arg) && (words.startsWith(arg) || PRIVACY_FLAG.test(arg)));
   if (flag) {
     throw new BadInput(
       `Nothing was sent: seshi say has no flag ${brief(flag, 32)}, and both sides hear all of it. For your own agent only, use seshi whisper. To say it as it is, put the whole text in quotes.`,
     );
   }
-  const home = new Home();
-  const { id: given, words } = splitId(home, args);
   const { id, summary } = choose(home, given, LIVE);
   const question = input.openQuestion(home, id);
   if (question && hasTerminal()) {

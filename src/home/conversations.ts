@@ -8,10 +8,21 @@ import { revealOnOneLine } from "../protocol/hidden.ts";
 import { SIDES, type Side } from "../protocol/sides.ts";
 import type { Home } from "./home.ts";
 
+const personWords = z.object({
+  text: z.string(),
+  /** The question that it answers. */
+  question: z.string().optional(),
+  /** The part that must not leave. */
+  confided: z.string().optional(),
+});
+export type PersonWords = z.infer<typeof personWords>;
+
 /** What the person gave when it began. `resume` keeps all of it. */
 const setup = z.object({
   name: z.string(),
   brief: z.object({ open: z.string(), private: z.string() }),
+  /** What the person told their agent after the brief, in the conversations that this one amends. */
+  earlierWords: z.array(personWords).optional(),
   /** `claude`, `none` or `exec:COMMAND`. */
   agent: z.string(),
   model: z.string().optional(),

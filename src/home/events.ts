@@ -54,6 +54,8 @@ const note = z.object({
   words: z.string().optional(),
   /** The question that the words answer. */
   question: z.string().optional(),
+  /** The option that the words start with, which is the agent's own wording. */
+  option: z.string().optional(),
   /** A move's ops with their private fields. */
   ops: z.array(z.looseObject({ op: z.string() })).optional(),
   concerns: z.array(concern).optional(),

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { signDocument } from "../crypto/sshsig.ts";
 import { type Answer, type Ask, type AskContent, closeAsk, liveAsks, openAsk, openAsks } from "../home/asks.ts";
-import { enqueue, outboxOf } from "../home/events.ts";
+import { enqueue, type Note, outboxOf } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { type Channel, ruling } from "../protocol/events.ts";
 import { asksOwed, floorOf, type Owed } from "../protocol/floor.ts";
@@ -89,8 +89,8 @@ export class Desk {
       const answer = closeAsk(home, ask);
       if (!answer || ask.kind === "move") return;
       const { key, channel } = answer;
-      const words = ask.kind === "question" ? wordsOf(ask, answer) : answer.words;
-      if (words) enqueue(home, id, { type: "ruled", channel }, { words, question: questionOf(ask) });
+      const note = noteOf(ask, answer);
+      if (note.words) enqueue(home, id, { type: "ruled", channel }, note);
       if (key === "end") enqueue(home, id, { type: "end", channel });
       if (key === "sign")
         notice(
@@ -197,20 +197,22 @@ export class Desk {
           { type: "back", channel },
           { words: answer.words ?? "I am not ready to sign this. Ask me what should change." },
         );
-      else {
-        const words = choice
-          ? [`${RULING_LABELS[choice]} on ${ask.item}.`, answer.words].join(" ").trim()
-          : wordsOf(ask, answer);
-        enqueue(home, id, { type: "ruled", channel, item: ask.item, choice }, { words, question: questionOf(ask) });
-      }
+      else if (choice) {
+        enqueue(
+          home,
+          id,
+          { type: "ruled", channel, item: ask.item, choice },
+          { words: `${RULING_LABELS[choice]} on ${ask.item}.` },
+        );
+        // A ruling does not stop a move that is under way, but a whisper does.
+        if (answer.words) enqueue(home, id, { type: "ruled", channel }, { words: answer.words });
+      } else enqueue(home, id, { type: "ruled", channel, item: ask.item }, noteOf(ask, answer));
     });
   }
 }
 
-function wordsOf(ask: Ask, { key, words }: Answer): string {
-  return [ask.options.find((option) => option.key === key)?.label, words].filter(Boolean).join(". ");
-}
-
-function questionOf(ask: Ask): string | undefined {
-  return ask.kind === "question" ? String(ask.payload) : undefined;
+function noteOf(ask: Ask, { key, words }: Answer): Note {
+  if (ask.kind !== "question") return { words };
+  const option = ask.options.find((each) => each.key === key)?.label;
+  return { words: [option, words].filter(Boolean).join(". "), option, question: String(ask.payload) };
 }

@@ -125,8 +125,8 @@ export class Journal implements Copy {
       const note = noteAbout(home, id, eventId);
       discard(home, id, eventId);
       if (!("channel" in body)) return;
-      // Their own words still reach their agent, as a whisper. A bare ruling is one sentence, of seshi's.
-      const hasOwnWords = "choice" in body && body.choice ? /\. ./.test(note?.words ?? "") : note?.words;
+      // Their own words still reach their agent, as a whisper. A ruling's words are seshi's.
+      const hasOwnWords = note?.words && !("choice" in body && body.choice);
       if (hasOwnWords) enqueue(home, id, { type: "ruled", channel: body.channel }, note);
       const what = { sign: "Your signature was not sent", attach: "Your attachment was not sent" }[body.type as string];
       notice(home, id, "late", `${what ?? "Your answer came too late"}: ${forLine(reasons.join(" "))}`);

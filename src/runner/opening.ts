@@ -6,14 +6,21 @@ import { notice } from "../home/news.ts";
 import { amendmentOf, changesFromOld } from "../protocol/amendment.ts";
 import { versionsOf } from "../protocol/attached.ts";
 import { canonical } from "../protocol/log.ts";
-import { other } from "../protocol/sides.ts";
+import { other, type Side } from "../protocol/sides.ts";
 import type { State } from "../protocol/state.ts";
 import { termsOf } from "../protocol/terms.ts";
 import type { Here } from "./here.ts";
+import { ownWordsIn } from "./private.ts";
 
 /** This side's copy of an earlier conversation, if it holds one. */
 function copyOf({ home }: Here, cited: { conversation: string } | null): State | null {
   return cited && conversationExists(home, cited.conversation) ? loadLog(home, cited.conversation).state : null;
+}
+
+/** The conversation that this one amends, as it ended, and which side this person was. */
+export function amended(here: Here, state: State): { state: State; me: Side } | null {
+  const old = copyOf(here, state.amends);
+  return old && { state: old, me: getConversation(here.home, old.conversation).side };
 }
 
 /** This side's copy of the signed deal that an amendment would replace, if it is between the same two people. */
@@ -75,13 +82,15 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
 /** An amendment reopens every term, so the musts and the secrets of the earlier brief still hold. */
 export function inheritBrief(here: Here, state: State): void {
   const { home, id, setup } = here;
-  const old = copyOf(here, state.amends);
+  const old = amended(here, state);
   if (!old) return;
-  const earlier = setupOf(home, old.conversation).brief;
+  const there = { home, id: old.state.conversation, side: old.me };
+  const { brief: earlier, earlierWords = [] } = setupOf(home, there.id);
   const carried =
     earlier.open &&
     `My brief for the earlier conversation, which holds except where I now say otherwise:\n${earlier.open}`;
   const joined = (...parts: string[]): string => parts.filter(Boolean).join("\n\n");
   setup.brief = { open: joined(setup.brief.open, carried), private: joined(setup.brief.private, earlier.private) };
+  setup.earlierWords = [...earlierWords, ...ownWordsIn(there, loadLog(home, there.id).entries)];
   saveSetup(home, id, setup);
 }

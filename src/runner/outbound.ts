@@ -7,7 +7,7 @@ import type { Entry } from "../protocol/log.ts";
 import { heldAsk } from "./ask-texts.ts";
 import { ATTACHMENT, type Desk } from "./desk.ts";
 import type { Here } from "./here.ts";
-import { wordsIn } from "./private.ts";
+import { ownWordsIn } from "./private.ts";
 
 type Move = BodyOf<"move">;
 
@@ -27,7 +27,9 @@ function textsOf({ headline, body, topic, ops }: Move): Part[] {
 export async function hitsIn(here: Here, entries: readonly Entry[], body: Move | BodyOf<"attach">): Promise<string[]> {
   const gate = makeGate({
     brief: here.setup.brief,
-    confidences: wordsIn(here, entries).flatMap((words) => (words.private ? [words.text] : [])),
+    confidences: [...(here.setup.earlierWords ?? []), ...ownWordsIn(here, entries)].flatMap(
+      ({ confided }) => confided || [],
+    ),
     neverSend: readNeverSend(here.home.folder),
   });
   const parts = [...(body.type === "move" ? textsOf(body) : []), ...(body.attachments ?? []).flatMap(scannable)];

@@ -1,5 +1,6 @@
 // This side's private words and fields, read back from the notes that go with its events.
 import type { Heard } from "../agents/view.ts";
+import type { PersonWords } from "../home/conversations.ts";
 import { type Note, noteAbout } from "../home/events.ts";
 import type { Entry } from "../protocol/log.ts";
 import type { Here } from "./here.ts";
@@ -25,4 +26,30 @@ export function wordsIn(here: Where, entries: readonly Entry[]): Heard[] {
     const about = body.type === "ruled" ? body.item : undefined;
     return note?.words ? [{ from: "my-person", text: note.words, private: true, about, question: note.question }] : [];
   });
+}
+
+/** All that this side's person told their agent in these events. */
+export function ownWordsIn(here: Where, entries: readonly Entry[]): PersonWords[] {
+  return entries.flatMap((entry) =>
+    wordsIn(here, [entry]).flatMap(({ from, text, question, private: secret }) => {
+      // An option that they picked tells the agent nothing that it had not written, and is often meant to be sent.
+      const confided = secret ? text.slice(noteFor(here, entry)?.option?.length ?? 0) : undefined;
+      return from === "my-person" ? [{ text, question, confided }] : [];
+    }),
+  );
+}
+
+export function listWords(words: PersonWords[]): string {
+  return words
+    .map(({ text, question, confided }) => {
+      const lead = question ? `Asked "${question}", they answered in private: ` : confided ? "In private: " : "";
+      return `- ${lead}${text}`;
+    })
+    .join("\n");
+}
+
+/** Empty outside an amendment. */
+export function earlierWords({ setup: { earlierWords: words = [] } }: Here): string {
+  const heading = "What they said during the earlier conversation, which overrides their brief for it, in order:";
+  return words.length > 0 ? `${heading}\n${listWords(words)}` : "";
 }

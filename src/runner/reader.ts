@@ -10,7 +10,7 @@ import type { Entry } from "../protocol/log.ts";
 import { namesOf, type State } from "../protocol/state.ts";
 import { termsOf } from "../protocol/terms.ts";
 import type { Here } from "./here.ts";
-import { wordsIn } from "./private.ts";
+import { earlierWords, listWords, ownWordsIn } from "./private.ts";
 import { inWords, TIMING } from "./timing.ts";
 
 /** `none` where no model reads for this side. */
@@ -19,9 +19,9 @@ export type Reading = Concern[] | "under way" | "none";
 const text = z.string().max(16_000);
 const reading = z.object({ concerns: z.array(z.object({ quote: text, why: text })).max(100) });
 
-export function wholeBrief({ setup }: Here): string {
-  const { open, private: secret } = setup.brief;
-  return secret.trim() ? `${open}\n\nPrivate: ${secret}`.trim() : open;
+export function wholeBrief(here: Here): string {
+  const { open, private: secret } = here.setup.brief;
+  return [open, secret.trim() && `Private: ${secret}`, earlierWords(here)].filter(Boolean).join("\n\n");
 }
 
 export class Reader {
@@ -75,13 +75,8 @@ export class Reader {
     agent: () => Promise<Agent>,
     signal: AbortSignal,
   ): Promise<Concern[]> {
-    const later = wordsIn(this.#here, entries)
-      .filter(({ from }) => from === "my-person")
-      .map(({ text, question }) => (question ? `- Asked "${question}", they answered: ${text}` : `- ${text}`));
-    const brief = [
-      wholeBrief(this.#here),
-      ...(later.length > 0 ? ["\nTheir later words, in order:", ...later] : []),
-    ].join("\n");
+    const later = listWords(ownWordsIn(this.#here, entries));
+    const brief = wholeBrief(this.#here) + (later && `\n\nTheir later words, in order:\n${later}`);
     const terms = termsOf(state).text;
     const prompt = readerPrompt(namesOf(state)[this.#here.side], brief, terms);
     const deadline = AbortSignal.timeout(TIMING.turn);

@@ -4,8 +4,9 @@ import { type Agent, AgentTrouble, type Reply, type Request } from "../agents/ag
 import { promptFor, refusalPrompt } from "../agents/prompt.ts";
 import { viewOf } from "../agents/view.ts";
 import { Failure } from "../errors.ts";
+import { forPrompt } from "../guard/text.ts";
 import type { AskContent } from "../home/asks.ts";
-import { enqueue } from "../home/events.ts";
+import { enqueue, noteAbout, saveNote } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { latestPatch } from "../protocol/attached.ts";
 import { type Attachment, type Body, body as bodySchema } from "../protocol/events.ts";
@@ -19,12 +20,14 @@ import { agentAsk, heldAsk, moveInFull } from "./ask-texts.ts";
 import { attachmentOf, type Crew, type Staffed } from "./crew.ts";
 import { type Desk, turnOf } from "./desk.ts";
 import type { Here } from "./here.ts";
+import { amended } from "./opening.ts";
 import { hitsIn } from "./outbound.ts";
-import { noteFor, wordsIn } from "./private.ts";
+import { earlierWords, noteFor, wordsIn } from "./private.ts";
 import { wholeBrief } from "./reader.ts";
 import { inWords, TIMING } from "./timing.ts";
 
 const REFUSALS_BEFORE_ASKING = 3;
+const DROPPED = "Your person read this move and dropped it. Make a different one.";
 
 /** A move that the referee has passed: its event, and its ops with their private fields. */
 const refereed = z.object({ body: bodySchema, ops: z.array(z.looseObject({ op: z.string() })) });
@@ -35,8 +38,8 @@ export class Turns {
   readonly #log: Log;
   readonly #crew: Crew;
   readonly #desk: Desk;
-  /** How much of the log the agent has been told, and the turn in which it last answered. */
-  #told: { agent: Agent; length: number; turn: string } | null = null;
+  /** How much of the log the agent has been told, in which turn, and whether it replied to that. */
+  #told: { agent: Agent; length: number; turn: string; replied?: boolean } | null = null;
   /** Why its last move went back, where it has not been told so yet. */
   #refused: string[] | null = null;
   #sent: { turn: string; times: number } | null = null;
@@ -90,8 +93,7 @@ export class Turns {
     const held = this.#desk.find(`${turnOf(this.#state, side)}held`);
     if (held) return this.#hold(refereed.parse(held.payload), [], signal);
 
-    const staffed = await this.#crew.staff(this.#state);
-    const byHand = staffed.agent.info.kind === "none";
+    const byHand = this.#crew.tier(this.#state) === 1;
     if (!byHand) {
       this.#desk.closeMoveByHand();
       this.#countOvertaking();
@@ -99,6 +101,10 @@ export class Turns {
     let refusals = 0;
     let warned = false;
     for (;;) {
+      // An attachment that came meanwhile may have given the agent its first folder.
+      const staffed = await this.#crew.staff(this.#state);
+      // Making a request marks its news as told, so none may be made that will not be sent.
+      signal.throwIfAborted();
       const reply = await this.#prompt(staffed, byHand, signal);
       if (this.#isUntold(this.#state.sides[side].ownWordsAt) && !byHand) continue;
       let move: Refereed;
@@ -143,7 +149,9 @@ export class Turns {
   async #prompt(staffed: Staffed, byHand: boolean, signal: AbortSignal): Promise<Reply> {
     const deadline = byHand ? new AbortController().signal : AbortSignal.timeout(TIMING.turn);
     try {
-      return await staffed.agent.reply(this.#request(staffed), AbortSignal.any([signal, deadline]));
+      const reply = await staffed.agent.reply(this.#request(staffed), AbortSignal.any([signal, deadline]));
+      if (this.#told) this.#told.replied = true;
+      return reply;
     } catch (error) {
       if (!deadline.aborted || signal.aborted) throw error;
       staffed.agent.stop();
@@ -152,11 +160,15 @@ export class Turns {
   }
 
   #request({ agent, workspace, mayEdit }: Staffed): Request {
-    const { side: me, setup } = this.#here;
+    const { home, id, side: me, setup } = this.#here;
     const [state, { entries }] = [this.#state, this.#log];
     const turn = turnOf(state, me);
     const told = agent.briefed && this.#told?.agent === agent ? this.#told : null;
-    const reasons = this.#told?.turn === turn ? this.#refused : null;
+    // An agent that has started afresh does not remember the move.
+    const dropped = told ? undefined : noteAbout(home, id, `${turn}dropped`)?.words;
+    const recalled = dropped && [`${DROPPED} It was: ${forPrompt(dropped)}`];
+    const refused = this.#told?.turn === turn ? this.#refused : null;
+    const reasons = recalled ? [...recalled, ...(refused ?? []).filter((reason) => reason !== DROPPED)] : refused;
     this.#refused = null;
     const hasNews = this.#isUntold(Math.max(state.sides[me].ownWordsAt, state.revisedAt));
     if (told && reasons && !hasNews) return { type: "refused", reasons, prompt: refusalPrompt(reasons) };
@@ -170,7 +182,8 @@ export class Turns {
       brief: setup.brief,
       context: workspace?.context ?? "",
       from: told?.length ?? null,
-      overtaken: told?.turn === turn,
+      overtaken: told?.turn === turn && told.replied === true,
+      earlier: told ? null : { words: earlierWords(this.#here), amended: amended(this.#here, state) },
       privately: (entry) => noteFor(this.#here, entry),
       locate: (file) => located.get(file.sha256) ?? {},
     });
@@ -181,7 +194,9 @@ export class Turns {
       mayEdit,
       pathOf: (file) => located.get(file.sha256)?.path,
     });
-    return { type: "turn", view, prompt: reasons ? `${prompt}\n\n${refusalPrompt(reasons)}` : prompt };
+    return reasons
+      ? { type: "turn", view, reasons, prompt: `${prompt}\n\n${refusalPrompt(reasons)}` }
+      : { type: "turn", view, prompt };
   }
 
   async #referee(staffed: Staffed, reply: Reply, byHand: boolean): Promise<Refereed> {
@@ -212,12 +227,16 @@ export class Turns {
 
   async #hold(move: Refereed, hits: string[], signal: AbortSignal): Promise<void> {
     const { home, id, side } = this.#here;
-    const cause = `${turnOf(this.#state, side)}held`;
+    const turn = turnOf(this.#state, side);
+    const cause = `${turn}held`;
     const shown = move.body.type === "move" ? moveInFull(this.#state, move.body) : "";
     const answer = await this.#desk.ask(cause, heldAsk("Your agent's move", hits, shown, move), signal);
     home.write(id, () => {
       if (answer.key === "send") this.#send(move);
-      else this.#refused = ["Your person read this move and dropped it. Make a different one."];
+      else {
+        this.#refused = [DROPPED];
+        saveNote(home, id, `${turn}dropped`, { words: shown });
+      }
       this.#desk.close(cause);
     });
   }

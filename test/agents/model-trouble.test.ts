@@ -123,5 +123,5 @@ test("a person's words interrupt their thinking model, which hears them in the s
   await ana.run("whisper", "May is fine");
   await signBoth(both);
   expect(ana.moves()).toHaveLength(3);
-  expect(ana.moves()[2].said).toMatch(/NOT sent.*May is fine/s);
+  expect(ana.moves()[2].said).toMatch(/interrupted.*May is fine/s);
 });

@@ -34,6 +34,10 @@ interface Turn extends Symptoms {
   end(result: Result): void;
 }
 
+function callsIn(turn: Turn): number {
+  return turn.responses.size + turn.otherRequests;
+}
+
 export class ClaudeProcess {
   readonly #launch: Launch;
   readonly #tool: Tool;
@@ -79,9 +83,10 @@ export class ClaudeProcess {
   async turn(prompt: string, signal: AbortSignal): Promise<Outcome> {
     const { promise: ended, resolve: end } = Promise.withResolvers<Result>();
     const turn: Turn = { calls: [], responses: new Set(), otherRequests: 0, heard: false, compacted: false, end };
+    let accounted = false;
     let patience: NodeJS.Timeout | undefined;
     const interrupt = (): void => {
-      if (this.#briefed && turn.heard) {
+      if (turn.heard) {
         this.#control("interrupt");
         patience = setTimeout(() => this.stop(), INTERRUPT_MS);
       } else this.stop();
@@ -94,6 +99,8 @@ export class ClaudeProcess {
       this.#child.send({ type: "user", message: { role: "user", content: prompt }, client_composed: true });
       const result = await Promise.race([ended, this.#ended.promise]);
       this.#account(turn, result);
+      accounted = true;
+      this.#briefed = true;
 
       // A model that was cut off after its call would take that move for sent.
       if (turn.compacted || (signal.aborted && turn.calls.length > 0)) this.stop();
@@ -103,12 +110,14 @@ export class ClaudeProcess {
         this.stop();
         throw troubleFrom(result, turn);
       }
-      this.#briefed = true;
       return { calls: turn.calls, outOfRequests, model: turn.model };
     } catch (error) {
       throw signal.aborted ? signal.reason : error;
     } finally {
       this.#turn = null;
+      // A process that is stopped reports no tokens, but its calls were seen.
+      if (!accounted && callsIn(turn) > 0)
+        this.#launch.onUsage({ calls: callsIn(turn), inputTokens: 0, outputTokens: 0, costUsd: 0 });
       clearTimeout(patience);
       signal.removeEventListener("abort", interrupt);
     }
@@ -191,7 +200,7 @@ export class ClaudeProcess {
     }
     this.#spent = now;
     this.#launch.onUsage({
-      calls: turn.responses.size + turn.otherRequests,
+      calls: callsIn(turn),
       inputTokens: now.inputTokens - before.inputTokens,
       outputTokens: now.outputTokens - before.outputTokens,
       costUsd: now.costUsd - before.costUsd,
