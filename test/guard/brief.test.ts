@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { BadInput } from "../../src/errors.ts";
 import { readBrief } from "../../src/guard/brief.ts";
+import { makeGate } from "../../src/guard/gate.ts";
 import { scratch } from "../support/command.ts";
 import { write } from "../support/repository.ts";
 
@@ -43,7 +44,16 @@ test.each([
   `${OPEN} Private: ${SECRET}`,
   `${OPEN} private note: ${SECRET}`,
   `${OPEN} **Private:** ${SECRET}`,
-  `${OPEN} [private] ${SECRET}`,
+  `${OPEN}\n[private] ${SECRET}`,
+  `${OPEN} Do not share this: ${SECRET}`,
+  `${OPEN}\nDo not share with Ben: ${SECRET}`,
+  `${OPEN} Do not share API pricing with the other side: ${SECRET}`,
+  `${OPEN} Private budget: ${SECRET}`,
+  `${OPEN}\n**Private limits:** ${SECRET}`,
+  `${OPEN}\n- Confidential floor: ${SECRET}`,
+  `${OPEN} Budget (keep private): ${SECRET}`,
+  `${OPEN}\n## Private key points\n${SECRET}`,
+  `${OPEN}\n1. Private: my limits\n- ${SECRET}`,
   `${OPEN} Private - ${SECRET}`,
   `${OPEN} Privately, ${SECRET}`,
   `${OPEN} Private (do not share): ${SECRET}`,
@@ -60,6 +70,47 @@ test.each([
 });
 
 test.each([
+  "Private budget: 4000",
+  "Do not share with Ben: my floor is 4000",
+  "My floor is 4000 (do not share this)",
+  "My floor is 4000 (private, don't tell Ben)",
+  "My floor is 4000 (do not share with Ben or his boss)",
+  "My floor is 4000 (private: Ben must not know)",
+  "My floor is 4000 - private",
+  "My floor is 4000, keep this private",
+  "My floor is 4000. Keep this private.",
+  "My floor is 4000. Please keep it confidential for now. Ask for 6000.",
+  "My floor is 4000. Do not share this number.",
+  "My floor is 4000. This is confidential, so take care.",
+  "My floor is 4000. Keep this private - Ben would use it.",
+  "My floor is 4000. Private - don't tell Ben.",
+  "My floor is 4000. (private) Ask for 6000.",
+  "My floor is 4000. [private] Ask for 6000.",
+  "My floor is 4000. **Private**",
+  "My floor is 4000.\n(private)",
+  "My floor is 4000.\nI need cash.\n\nKeep this private.",
+  "My floor is 4000. That is what the yard offered me when I asked\nthem in May (private)",
+  "| My floor is | 4000 | private |",
+])("a marking covers the words that it is about, and the gate stops them: %j", async (text) => {
+  const brief = readBrief({ text: `${OPEN}\n\n${text}` });
+  expect(brief.open).toBe(OPEN);
+  const gate = makeGate({ brief, confidences: [], neverSend: [] });
+  expect(await gate.check([{ place: "the body", text: SECRET }])).toHaveLength(1);
+});
+
+test.each(["My private limit is 4000.", "The floor of 4000 is confidential.", "Do not share that I would take 4000."])(
+  "a sentence that calls itself private is kept whole: %j",
+  (text) => expect(readBrief({ text: `${OPEN}\n${text}` })).toEqual({ open: OPEN, private: text }),
+);
+
+test.each([
+  "Use a private subnet. The private key lives in KMS.",
+  "Private subnets: 10.0.0.0/16\nPrivate key: in KMS",
+  "## Private key rotation\nEvery 90 days.",
+  "Keep the bucket private. We need a private, encrypted channel.",
+  "The two services do not share a database.",
+  "The private docs are at https://docs.test, from 10:30.",
+  "```ts\nprivate readonly port: number;\n```",
   "We want a private beta in May, and the repository stays private.",
   "## Private beta\nIt starts in May.",
   'Set `"private": true` in the manifest.',
