@@ -57,6 +57,20 @@ describe("the copy", () => {
     ]);
   });
 
+  test("leaves out copies and variants of secret files, but not templates or code", async () => {
+    const secret = [
+      ...[".env copy", ".env 2", ".env (1)", "prod.env.local", "prod copy.env", ".npmrc copy", "Copy of .netrc"],
+      ...["credentials (1).json", "credentials - Copy.json", "credentials 2", "tls.key.2027-01-04", "tls.pem~"],
+      ...["secrets.prod.yaml", "secrets-prod.yaml", "prod.secrets.yaml", "secrets/db_password.txt"],
+      ...["terraform.tfstate.backup", "terraform.tfstate.1700000000.backup", "secrets.yaml.bak"],
+    ];
+    const plain = [
+      ...[".env.example", ".env copy.example", "prod.env.example", "secrets.example.yaml", "notes (1).txt"],
+      ...["vite.env.d.ts", "credentials.ts", "secrets/store.ts", "secretary.json", "id_rsa.pub"],
+    ];
+    expect(await copied(repository(named(...secret, ...plain)), ".")).toEqual(plain.sort());
+  });
+
   test("does not follow a tracked folder that has become a link", async () => {
     const folder = repository(named("a", "lib/b"));
     rmSync(join(folder, "lib"), { recursive: true });
