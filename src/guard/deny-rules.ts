@@ -7,6 +7,7 @@ import ignore, { type Ignore } from "ignore";
 import * as z from "zod";
 import { BadInput } from "../errors.ts";
 import { causeOf, isWithin } from "./files.ts";
+import { mainCheckoutOf } from "./git.ts";
 import { claudeFolder, realPath } from "./places.ts";
 
 const MANAGED = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
@@ -64,9 +65,23 @@ function anchor(pattern: string, bases: string[]): [string, string][] {
  */
 export function readDenyRules(
   roots: string[],
-  folders: Iterable<string>,
+  folders: string[] | Set<string>,
   managed = MANAGED,
 ): (file: string) => boolean {
+  // Local settings are untracked, so a worktree has no copy of them. A file is denied there if it is in the main checkout.
+  const worktrees = [...withAncestors([...roots, ...folders])].flatMap((top) => {
+    const main = mainCheckoutOf(top);
+    return main ? [{ top, main }] : [];
+  });
+  const withTwins = (path: string): string[] => [
+    path,
+    ...worktrees.filter(({ top }) => isWithin(top, path)).map(({ top, main }) => main + path.slice(top.length)),
+  ];
+  const denied = rulesFor(roots.flatMap(withTwins), [...folders].flatMap(withTwins), managed);
+  return (file) => withTwins(file).some(denied);
+}
+
+function rulesFor(roots: string[], folders: string[], managed: string[]): (file: string) => boolean {
   const both = (folder: string): string[] => [join(folder, "settings.json"), join(folder, "settings.local.json")];
   const everywhere = [
     ...both(claudeFolder()),

@@ -1,7 +1,7 @@
 // Runs git without a shell, and without the variables that would point it at another repository.
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { Failure } from "../errors.ts";
 
 export interface GitOptions {
@@ -64,4 +64,16 @@ export function isRepository(folder: string): boolean {
 export function repositoryOf(folder: string): string | null {
   if (isRepository(folder)) return folder;
   return dirname(folder) === folder ? null : repositoryOf(dirname(folder));
+}
+
+/** Where a folder is the top of a linked worktree: the main checkout, or the bare repository, that it belongs to. */
+export function mainCheckoutOf(folder: string): string | null {
+  try {
+    const own = resolve(folder, readFileSync(join(folder, ".git"), "utf8").replace("gitdir:", "").trim());
+    const common = realpathSync.native(resolve(own, readFileSync(join(own, "commondir"), "utf8").trim()));
+    return basename(common) === ".git" ? dirname(common) : common;
+  } catch {
+    // Only a linked worktree has both of these files.
+    return null;
+  }
 }

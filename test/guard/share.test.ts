@@ -148,6 +148,15 @@ describe("Claude Code's deny rules", () => {
     }
   });
 
+  test.each(["pay.csv", "/hr/**", "~/p/hr"])("Read(%s) in the main checkout counts in a worktree", async (pattern) => {
+    const main = repository(FILES, join(home, "p"));
+    write(main, { ".claude/settings.local.json": deny(`Read(${pattern})`) });
+    const above = scratch();
+    git(main, "worktree", "add", "-q", join(above, "wt"));
+    expect(await copied(join(above, "wt"), ".")).toEqual(["a.ts"]);
+    expect(await copied(above, ".")).toEqual(["wt/a.ts"]);
+  });
+
   test("count in a project further down, and in managed settings", async () => {
     const folder = write(scratch(), { ...named("b", "p/b"), "p/.claude/settings.local.json": deny("Read(./b)") });
     expect(await copied(folder, ".")).toEqual(["b"]);
