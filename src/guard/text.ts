@@ -27,15 +27,25 @@ export function forPrompt(text: string): string {
   return JSON.stringify(revealHidden(text)).replaceAll("@", "\\u0040").replaceAll("</", "<\\/");
 }
 
+const FILE_NAME_LENGTH = 50;
+
 /** For one part of a path: never empty, hidden, an option or a way out of its folder. */
 export function forFileName(text: string): string {
   const plain = text.normalize("NFC").replace(/[^\p{L}\p{N}._]+/gu, "-");
   return (
     [...plain.replace(/^[-.]+/, "")]
-      .slice(0, 50)
+      .slice(0, FILE_NAME_LENGTH)
       .join("")
       .replace(/[-.]+$/, "") || "unnamed"
   );
+}
+
+/** The same for an attachment's name. A long one keeps its extension, and loses its folders first. */
+export function forSavedFile(name: string): string {
+  const ending = /(?<=[^/])(?:\.tar)?\.[a-z0-9]{1,12}$/i.exec(name)?.[0] ?? "";
+  const parts = name.slice(0, name.length - ending.length).split("/");
+  while (parts.length > 1 && parts.join("/").length > FILE_NAME_LENGTH) parts.shift();
+  return forFileName(parts.join("/")) + ending;
 }
 
 /** For a line of JSON that may land on a terminal: the same value, with nothing raw that a terminal acts on. */

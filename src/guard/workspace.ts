@@ -11,7 +11,7 @@ import { withoutPowers } from "./context.ts";
 import { causeOf } from "./files.ts";
 import { realPath, seshiHome } from "./places.ts";
 import { freeName, type SharedFile, type SharePlan } from "./share.ts";
-import { forFileName } from "./text.ts";
+import { forFileName, forSavedFile } from "./text.ts";
 
 export interface Workspace {
   folder: string;
@@ -115,9 +115,7 @@ async function fill(top: string, plan: SharePlan, options: WorkspaceOptions): Pr
     receive({ name, data }: Attachment, label: string): string {
       // With our words in front, no name is one that Claude Code loads, such as CLAUDE.md.
       const ours = `${forFileName(label).slice(0, 20)}-${digest(data).slice(0, 6)}`;
-      const ending = /\.[a-z0-9]{1,8}$/i.exec(name)?.[0] ?? "";
-      const stem = forFileName(name.slice(0, name.length - ending.length)).slice(0, 50);
-      const path = join(inbox, `${ours}-${stem}${ending}`.toWellFormed());
+      const path = join(inbox, `${ours}-${forSavedFile(name)}`.toWellFormed());
       fs.mkdirSync(join(folder, inbox), { recursive: true, mode: 0o700 });
       erase(join(folder, path));
       fs.writeFileSync(join(folder, path), Buffer.from(data, "base64"), { mode: 0o400, flag: "wx" });

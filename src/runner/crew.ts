@@ -10,7 +10,7 @@ import type { Copy } from "../agents/hand-texts.ts";
 import { processMark } from "../agents/orphans.ts";
 import { rulesFor } from "../agents/rules.ts";
 import { Failure } from "../errors.ts";
-import { forFileName, forLine } from "../guard/text.ts";
+import { forLine, forSavedFile } from "../guard/text.ts";
 import type { Workspace } from "../guard/workspace.ts";
 import { type Tier, tierOf } from "../home/contacts.ts";
 import { getConversation, update } from "../home/conversations.ts";
@@ -103,7 +103,7 @@ export class Crew {
     const { home, id } = this.#here;
     const path = join(
       home.subfolder("conversations", id),
-      `attached-${file.sha256.slice(0, 8)}-${forFileName(file.name)}`,
+      `attached-${file.sha256.slice(0, 8)}-${forSavedFile(file.name)}`,
     );
     const bytes = Buffer.from(attachmentOf(this.#log, file)?.data ?? "", "base64");
     home.guarded(() => writeFileSync(path, bytes, { mode: 0o600 }));

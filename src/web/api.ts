@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { BadInput } from "../errors.ts";
-import { forFileName } from "../guard/text.ts";
+import { forSavedFile } from "../guard/text.ts";
 import { getConversation, setupOf, update } from "../home/conversations.ts";
 import { loadLog } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
@@ -50,7 +50,7 @@ export function api(home: Home, signal: AbortSignal): Hono {
   app.get("/conversations/:id/files/:index", async (c) => {
     const { name, bytes } = await fileOf(c);
     const text = isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : null;
-    return shown(c, { saveAs: forFileName(name), text } satisfies Contents);
+    return shown(c, { saveAs: forSavedFile(name), text } satisfies Contents);
   });
 
   post("/conversations/:id/say", async (c) => {

@@ -266,6 +266,11 @@ describe("an editable copy", () => {
     },
   );
 
+  test("receives a long path under its file's own name", async () => {
+    const attachment = { name: `${"folder/".repeat(10)}index.ts`, kind: "file", data: btoa("theirs") };
+    expect((await open(home, [])).receive(attachment, "3")).toMatch(/^attachments\/[^/]+-folder-index\.ts$/);
+  });
+
   test("may begin empty", async () => {
     const copy = await open(home, []);
     write(copy.folder, named("new"));

@@ -8,6 +8,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { PATH, PLUGIN, person, scratch } from "../support/command.ts";
+import { write } from "../support/repository.ts";
 import { propose, talk } from "../support/talk.ts";
 
 async function served(me = person("Ana")) {
@@ -168,4 +169,15 @@ test("the command takes a port, starts a browser only if asked, and stops at Ctr
   const opened = ana.launch("web", "--port", url.port, "--open");
   await expect.poll(() => readFileSync(join(bin, "opened"), "utf8")).toMatch(`${url.origin}/#`);
   expect(opened.stdout).toContain(readFileSync(join(bin, "opened"), "utf8"));
+});
+
+test("a download with a long name keeps its extension", async () => {
+  const { ana, ben, id } = await talk();
+  await ana.agent.turn();
+  const name = "Quarterly billing export reconciliation for March 2027 final.csv";
+  write(ben.cwd, { [name]: "a,b\n" });
+  await ben.run("attach", name);
+  await ana.running.next("attached");
+  const { text } = await (await served(ana)).send(`/api/conversations/${id}/files/0`);
+  expect(JSON.parse(text).saveAs).toBe("Quarterly-billing-export-reconciliation-for-March.csv");
 });
