@@ -1,12 +1,13 @@
 // Files and diffs that a person sends, and what the gate must see of them.
 import { isUtf8 } from "node:buffer";
 import { realpathSync } from "node:fs";
-import { basename, extname, resolve } from "node:path";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { BadInput } from "../errors.ts";
 import type { Attachment } from "../protocol/events.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { binaryHunks } from "./binary-hunks.ts";
-import { readUpTo } from "./files.ts";
+import { isWithin, readUpTo } from "./files.ts";
 import type { Part } from "./gate.ts";
 import { GitRefusal, gitSync, repositoryOf, TooMuchOutput } from "./git.ts";
 import { isSecretFile } from "./secret-files.ts";
@@ -14,6 +15,8 @@ import { isSecretFile } from "./secret-files.ts";
 export type { Attachment };
 
 const MAX_NAME = 100;
+/** How much of its start a longer name keeps: enough for whatever makes it a secret file. */
+const KEPT_START = 24;
 
 /** Makes a diff the same whatever the person's git settings, and runs none of their diff programs. */
 export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
@@ -25,20 +28,36 @@ function nameOf(text: string): string {
   const name =
     text
       .toWellFormed()
-      .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}/\\]+/gu, "-")
+      .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\\]+/gu, "-")
       .trim() || "file";
   if (name.length <= MAX_NAME) return name;
-  const ending = `…${extname(name).slice(0, 12)}`;
-  return (name.slice(0, MAX_NAME - ending.length) + ending).toWellFormed();
+  return `${name.slice(0, KEPT_START)}…${name.slice(KEPT_START + 1 - MAX_NAME)}`.toWellFormed();
+}
+
+/** The shortest end of a path that shows it to be a secret file, if it is one. */
+function secretEndOf(path: string): string | undefined {
+  if (!isSecretFile(path)) return undefined;
+  const parts = path.split("/");
+  return parts.map((_, at) => parts.slice(at).join("/")).findLast(isSecretFile);
+}
+
+/** A file's path in its repository, which tells it from its namesakes, or else its own name. */
+function nameOfFile(file: string): string {
+  const path = join(resolvedOrSame(dirname(file)), basename(file));
+  const root = repositoryOf(dirname(path));
+  // A repository that holds the home folder would give away the way to it, and how it is laid out.
+  const holdsHome = root !== null && isWithin(root, resolvedOrSame(homedir()));
+  const name = nameOf(root && !holdsHome ? relative(root, path) : basename(path));
+  // Only the name travels, so it must tell the gate of a secret folder, or of a secret file behind a link.
+  const secret = secretEndOf(resolvedOrSame(file)) ?? secretEndOf(file);
+  return secret && !isSecretFile(name) ? nameOf(secret) : name;
 }
 
 export function readAttachment(file: string): Attachment {
   const bytes = readUpTo(file, LIMITS.attachmentBytes, "the attachment");
   if (!bytes) throw new BadInput(`${file} is over the limit of 2 MiB for attachments. Attach the part that matters.`);
   if (bytes.length === 0) throw new BadInput(`${file} is empty, so there is nothing to attach.`);
-  // Only the name travels, so a link to a secret file goes under that file's name, where the gate will know it.
-  const target = basename(resolvedOrSame(file));
-  return { name: nameOf(isSecretFile(target) ? target : basename(file)), kind: "file", data: bytes.toString("base64") };
+  return { name: nameOfFile(resolve(file)), kind: "file", data: bytes.toString("base64") };
 }
 
 /** A pipe has no real path. */
@@ -66,7 +85,7 @@ export function readDiff(range: string, cwd: string): Attachment {
     throw new BadInput(`The diff ${range} is over the limit of 2 MiB for attachments. Give a narrower range.`);
   }
   if (bytes.length === 0) throw new BadInput(`The diff ${range} is empty, so there is nothing to attach.`);
-  return { name: nameOf(`${range}.diff`), kind: "diff", data: bytes.toString("base64") };
+  return { name: nameOf(`${range.replaceAll("/", "-")}.diff`), kind: "diff", data: bytes.toString("base64") };
 }
 
 /** Bytes that are not plain UTF-8 are read every way that could show text in them. */
@@ -79,7 +98,7 @@ function readings(place: string, bytes: Buffer): Part[] {
   return [bytes.toString(), bytes.toString("latin1").replaceAll("\0", ""), ...wide].map((text) => ({ place, text }));
 }
 
-function secretFilesIn(diff: string): string[] {
+function pathsIn(diff: string): string[] {
   const headers = diff.match(/^diff --git .{1,2000}/gm) ?? [];
   const paths = headers.flatMap((header) =>
     header
@@ -87,7 +106,7 @@ function secretFilesIn(diff: string): string[] {
       .split(/ [ab]\//)
       .slice(1),
   );
-  return [...new Set(paths.filter(isSecretFile))];
+  return [...new Set(paths)];
 }
 
 /** Everything of an attachment that the gate must see. Pass the parts on whole: some are hits by themselves. */
@@ -95,12 +114,12 @@ export function scannable({ name, kind, data }: Attachment): Part[] {
   const place = kind === "patch" ? "the patch" : `the attachment ${name}`;
   const bytes = Buffer.from(data, "base64");
   const raw = bytes.toString("latin1");
-  const secrets = [...(isSecretFile(name) ? [name] : []), ...secretFilesIn(raw)];
+  const secrets = [name, ...pathsIn(raw)].filter(isSecretFile).slice(0, 10);
   const unpacked = binaryHunks(raw);
   return [
     { place: `the name of ${place}`, text: name },
     ...readings(place, bytes),
-    ...secrets.slice(0, 10).map((path) => ({ place, text: "", hit: `a secret file (${nameOf(basename(path))})` })),
+    ...secrets.map((path) => ({ place, text: "", hit: `a secret file (${nameOf(secretEndOf(path) ?? path)})` })),
     ...(unpacked?.flatMap((hunk) => readings(place, hunk)) ?? [
       { place, text: "", hit: "binary changes that the gate cannot check" },
     ]),

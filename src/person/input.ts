@@ -45,6 +45,12 @@ export function requestEnd(home: Home, id: string, channel: Channel): void {
 }
 
 export function checkAttachments(attachments: Attachment[]): void {
+  const twin = attachments.find((one) => attachments.some(({ name, data }) => name === one.name && data !== one.data));
+  if (twin) {
+    throw new BadInput(
+      `Two of these files would both go as ${forLine(twin.name)}, and one would pass for a new version of the other. Nothing was sent. Rename one.`,
+    );
+  }
   const bytes = attachments.reduce((sum, { data }) => sum + Buffer.byteLength(data, "base64"), 0);
   if (bytes <= LIMITS.attachmentBytes && attachments.length <= LIMITS.attachmentsPerEvent) return;
   throw new BadInput(

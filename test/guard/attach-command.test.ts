@@ -82,3 +82,22 @@ test.each([
   expect(run).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   expect(run.all("invite")).toEqual([]);
 });
+
+test("files of one name stay apart in a repository, and are refused outside one", async () => {
+  const { ana, ben } = await talk();
+  const files = { "api/index.ts": "api", "web/index.ts": "web" };
+  await ana.agent.turn();
+  write(ana.cwd, files);
+  expect(await ana.run("attach", ...Object.keys(files))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("both go as index.ts"),
+  });
+  const folder = repository(files);
+  await ana.run("attach", ...Object.keys(files).map((path) => join(folder, path)));
+  await ben.running.next("attached");
+  await ana.agent.follow(() => move(TERM));
+  ana.agent.send(move(TERM));
+  const { view } = await ben.agent.turn();
+  for (const [name, content] of Object.entries(files)) expect(String(bytesIn(view, name))).toBe(content);
+  expect(view.attachments[0].path).toMatch(/^attachments\/theirs-[^/]*-api-index.ts$/);
+});

@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BadInput } from "../../src/errors.ts";
 import { readAttachment, readDiff, scannable } from "../../src/guard/attachment.ts";
 import { makeGate } from "../../src/guard/gate.ts";
@@ -31,7 +31,19 @@ describe("a file", () => {
 
   test("gets a short name on one line", () => {
     expect(attach("a\nb\\c\u001b.md", "x").name).toBe("a-b-c-.md");
-    expect(attach(`${"n".repeat(200)}.md`, "x").name).toBe(`${"n".repeat(96)}….md`);
+    expect(attach(`${"n".repeat(200)}.md`, "x").name).toBe(`${"n".repeat(24)}…${"n".repeat(72)}.md`);
+  });
+
+  test("is named by its path in its repository, and never by the way to the home folder", () => {
+    const deep = `${"folder/".repeat(20)}api/index.ts`;
+    const folder = repository({ "api/index.ts": "a", "web/index.ts": "w", [deep]: "d", "home/ana/a.md": "a" });
+    const nameOf = (path) => readAttachment(join(folder, path)).name;
+    expect(["api/index.ts", "web/index.ts"].map(nameOf)).toEqual(["api/index.ts", "web/index.ts"]);
+    expect(nameOf(deep)).toMatch(/^(?=.{100}$).*\/api\/index\.ts$/);
+    expect(attach("notes/a.md", "x").name).toBe("a.md");
+    vi.stubEnv("HOME", join(folder, "home/ana"));
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(nameOf("home/ana/a.md")).toBe("a.md");
   });
 });
 
@@ -86,6 +98,23 @@ describe("the gate sees", () => {
     symlinkSync("app/.env.local", join(folder, "notes.txt"));
     expect(await hitsIn(readAttachment(join(folder, "notes.txt")))).toContain("a secret file");
     expect(await hitsIn(readDiff("HEAD", write(folder, { "app/.env.local": "A=2\n" })))).toContain("a secret file");
+  });
+
+  test.each([".docker/config.json", ".secrets/db", ".kube/config", ".ssh/config", ".config/gh/hosts.yml"])(
+    "%s, which is secret by its folder",
+    async (path) => {
+      expect(attach(`above/${path}`, "x").name).toBe(path);
+      const deep = `${"folder/".repeat(9)}${path}`;
+      const folder = repository({ [deep]: "x" });
+      symlinkSync(deep, join(folder, "link"));
+      for (const file of [attach(path, "x"), readAttachment(join(folder, deep)), readAttachment(join(folder, "link"))])
+        expect(await hitsIn(file)).toBe(`a secret file (${path})`);
+    },
+  );
+
+  test("a secret folder in the middle of a path that is too long", async () => {
+    const path = `${"folder/".repeat(9)}.secrets/${"folder/".repeat(20)}db`;
+    expect(await hitsIn(readAttachment(join(repository({ [path]: "x" }), path)))).toContain("a secret file");
   });
 
   test("that it cannot read a compressed file", async () => {
