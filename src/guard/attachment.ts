@@ -3,20 +3,23 @@ import { isUtf8 } from "node:buffer";
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { counted } from "../counted.ts";
 import { BadInput } from "../errors.ts";
 import type { Attachment } from "../protocol/events.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { binaryHunks } from "./binary-hunks.ts";
 import { isWithin, readUpTo } from "./files.ts";
 import type { Part } from "./gate.ts";
-import { GitRefusal, gitSync, repositoryOf, TooMuchOutput } from "./git.ts";
+import { entriesOf, GitRefusal, gitSync, repositoryOf, TooMuchOutput } from "./git.ts";
 import { isSecretFile } from "./secret-files.ts";
+import { forLine } from "./text.ts";
 
 export type { Attachment };
 
 const MAX_NAME = 100;
 /** How much of its start a longer name keeps: enough for whatever makes it a secret file. */
 const KEPT_START = 24;
+const NAMED_FILES = 5;
 
 /** Makes a diff the same whatever the person's git settings, and runs none of their diff programs. */
 export const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
@@ -84,8 +87,27 @@ export function readDiff(range: string, cwd: string): Attachment {
     if (!(error instanceof TooMuchOutput)) throw error;
     throw new BadInput(`The diff ${range} is over the limit of 2 MiB for attachments. Give a narrower range.`);
   }
-  if (bytes.length === 0) throw new BadInput(`The diff ${range} is empty, so there is nothing to attach.`);
+  if (bytes.length === 0) {
+    const empty = `The diff ${range} is empty, so there is nothing to attach.`;
+    throw new BadInput(`${empty} ${untrackedNote(range, cwd) ?? ""}`.trim());
+  }
   return { name: nameOf(`${range.replaceAll("/", "-")}.diff`), kind: "diff", data: bytes.toString("base64") };
+}
+
+/** For a range that `readDiff` took: the new files that it leaves out, in words that are safe to print, or null. */
+export function untrackedNote(range: string, cwd: string): string | null {
+  const root = repositoryOf(resolve(cwd));
+  if (!root) return null;
+  // Only a single commit is compared with the work tree.
+  const commits = gitSync(["rev-parse", "--revs-only", range, "--"], { cwd: root }).toString().trim();
+  if (commits.includes("\n")) return null;
+  const files = entriesOf(gitSync(["ls-files", "-zo", "--exclude-standard"], { cwd: root }));
+  if (files.length === 0) return null;
+  const names = files.slice(0, NAMED_FILES).join(", ") + (files.length > NAMED_FILES ? ", …" : "");
+  return forLine(
+    `The diff leaves out ${counted(files.length, "new file")} that git does not track (${names}). ` +
+      "To include one, run git add -N FILE and attach the diff again.",
+  );
 }
 
 /** Bytes that are not plain UTF-8 are read every way that could show text in them. */

@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BadInput } from "../../src/errors.ts";
-import { readAttachment, readDiff, scannable } from "../../src/guard/attachment.ts";
+import { readAttachment, readDiff, scannable, untrackedNote } from "../../src/guard/attachment.ts";
 import { makeGate } from "../../src/guard/gate.ts";
 import { scratch } from "../support/command.ts";
 import { fakeKeys } from "../support/fake-keys.ts";
@@ -60,6 +60,19 @@ describe("a diff", () => {
     expect(diff).toMatchObject({ name: "main...topic-x.diff", kind: "diff" });
     expect(atob(diff.data)).toContain("--- a/sub/a.txt\n+++ b/sub/a.txt\n@@ -1 +1 @@\n-one\n+two\n");
     expect(existsSync(marker)).toBe(false);
+  });
+
+  test("of the work tree leaves out untracked files, and names them", () => {
+    const folder = write(repository({ "sub/a": "one\n", ".gitignore": "*.log" }), { "new.txt": "new\n", "x.log": "" });
+    const note = /1 new file that git does not track \(new\.txt\).*git add -N/;
+    expect(() => readDiff("HEAD", folder)).toThrow(note);
+    expect(atob(readDiff("HEAD", write(folder, { "sub/a": "two\n" })).data)).not.toContain("new.txt");
+    for (const range of ["HEAD", "main"]) expect(untrackedNote(range, join(folder, "sub"))).toMatch(note);
+    for (const range of ["main...HEAD", "main.."]) expect(untrackedNote(range, folder)).toBeNull();
+    expect(git(folder, "status", "--short")).toBe(" M sub/a\n?? new.txt\n");
+    git(folder, "add", "-N", "new.txt");
+    expect(atob(readDiff("HEAD", folder).data)).toContain("+new");
+    expect(untrackedNote("HEAD", folder)).toBeNull();
   });
 
   test("is refused where it is empty, unknown, an option, too large or outside a repository", () => {
