@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { BadInput, Failure } from "../errors.ts";
 import { fold } from "./fold.ts";
 import { entriesOf, GitRefusal, git, isRepository, repositoryOf } from "./git.ts";
+import { withStoredEndings } from "./line-endings.ts";
 import { forLine } from "./text.ts";
 
 export interface PatchedFile {
@@ -121,9 +122,12 @@ export async function inspectPatch(bytes: Buffer, repository: string): Promise<I
 }
 
 /** Applies the patch to the files and to git's index: all of it, or none. With `check`, only finds out whether it would. */
-export async function stagePatch(bytes: Buffer, repository: string, { check = false } = {}): Promise<void> {
-  await inspectPatch(bytes, repository);
-  const cwd = rootOf(repository);
+export async function stagePatch(patch: Buffer, repository: string, { check = false } = {}): Promise<void> {
+  const { root: cwd, files } = await inspectPatch(patch, repository);
+  const paths = files.map(({ path }) => path);
+  const bytes = await withStoredEndings(patch, paths, cwd);
+  // What is staged must have passed the checks itself.
+  if (!bytes.equals(patch)) await inspectPatch(bytes, cwd);
   const apply = ["apply", "--index", "--whitespace=nowarn", "--no-ignore-whitespace"];
   try {
     // A file that was only touched would otherwise count as not matching the index.

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Failure } from "../../src/errors.ts";
 import { inspectPatch, stagePatch } from "../../src/guard/patch.ts";
 import { scratch } from "../support/command.ts";
@@ -71,6 +71,37 @@ test("stages none of a patch that does not apply, and keeps the person's own edi
   );
   expect(git(folder, "status", "--short")).toBe(" M b\n");
   await expect(stagePatch(patchOf(changing("a")), scratch())).rejects.toThrow(/not in a git repository/);
+});
+
+describe("a patch with CRLF", () => {
+  const crlf = (patch) => patch.replace(/(?<=^[-+](?:old|new))\n/gm, "\r\n");
+  const patch = patchOf(changing("plain"), crlf(changing("a.bat")), crlf(adding("b.bat")));
+  const stored = (folder) => git(folder, "show", ":a.bat", ":b.bat");
+
+  test.each([
+    ["*.bat text eol=crlf", "old\r\n", "new\r\n"],
+    ["* text=auto", "old\r\n", "new\n"],
+    ["* text=auto", "old\n", "new\n"],
+  ])("is staged under %j, on %j", async (attributes, before, after) => {
+    const folder = repository({ ".gitattributes": attributes, plain: "old\n", "a.bat": before });
+    await stagePatch(patch, folder);
+    expect(git(folder, "status", "--short")).toBe("M  a.bat\nA  b.bat\nM  plain\n");
+    expect([stored(folder), readFileSync(join(folder, "a.bat"), "utf8")]).toEqual(["new\nnew\n", after]);
+    await expect(stagePatch(patch, folder)).rejects.toThrow(/already applied/);
+  });
+
+  test("keeps them in a file that was committed with them", async () => {
+    const folder = repository({ plain: "old\n", "a.bat": "old\r\n" });
+    git(folder, "config", "core.autocrlf", "true");
+    await stagePatch(patch, folder);
+    expect(stored(folder)).toBe("new\r\nnew\n");
+  });
+
+  test("never overwrites the person's own edits", async () => {
+    const folder = repository({ ".gitattributes": "*.bat text eol=crlf", plain: "old\n", "a.bat": "old\r\n" });
+    await expect(stagePatch(patch, write(folder, { "a.bat": "mine\r\n" }))).rejects.toThrow(/a.bat: does not match/);
+    expect(git(folder, "status", "--short")).toBe(" M a.bat\n");
+  });
 });
 
 test("a mangled patch is inspected or refused, and never crashes", async () => {
