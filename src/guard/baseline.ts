@@ -51,12 +51,15 @@ export class Originals {
   }
 }
 
-/** `apart` names the folders at the top of the copy that are never part of a patch. */
+/**
+ * `apart` names the folders at the top of the copy that are never part of a patch, and `nested` those that stand for
+ * other repositories, which a patch cannot be applied to.
+ */
 export async function takeBaseline(
   folder: string,
   gitFolder: string,
   originals: Originals,
-  apart: string[],
+  { apart, nested }: Record<"apart" | "nested", string[]>,
 ): Promise<Baseline> {
   const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: folder, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   const run = (args: string[], options: Partial<GitOptions> = {}): Promise<Buffer> =>
@@ -75,12 +78,26 @@ export async function takeBaseline(
   const tree = (await run(["write-tree", "--missing-ok"])).toString().trim();
   const diff = ["diff", "--cached", "--no-renames", tree];
 
+  /** An agent cannot delete a file, so it could not take back all of these changes by itself. */
+  const refuseNested = async (changed: string[]): Promise<void> => {
+    const touched = nested.filter((name) => changed.some((path) => isWithin(name, path)));
+    if (touched.length === 0) return;
+    const input = Buffer.from(changed.filter((path) => touched.some((name) => isWithin(name, path))).join("\0"));
+    const restore = ["restore", `--source=${tree}`, "--staged", "--worktree"];
+    await run(["--literal-pathspecs", ...restore, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
+    throw new Failure(
+      `A patch cannot change a submodule or another repository, so the changes in ${touched.join(", ")} were undone. ` +
+        "The other changes are kept. Make the move again, and say in words what should change there.",
+    );
+  };
+
   return {
     async diff(): Promise<Buffer> {
       await run(["add", "--all", "--force", "--", ".", ...apart.map((name) => `:(exclude,literal)${name}`)]);
       const changed = entriesOf(await run([...diff, "--name-only", "-z", "--"]));
       if (changed.length === 0) return Buffer.alloc(0);
       await run(["fast-import", "--quiet"], { input: Buffer.concat(changed.map((path) => originals.blob(path))) });
+      await refuseNested(changed);
       try {
         return await run([...diff, "--binary", ...PLAIN_DIFF, "--"], { limit: LIMITS.attachmentBytes });
       } catch (error) {

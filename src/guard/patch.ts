@@ -41,8 +41,8 @@ const RUNS_CODE = new RegExp(
 
 const MODE_LINE = /^(?:(?:old|new|new file|deleted file) mode|index [^ ]*) (.*)/s;
 
-function refusal(reason: string): Failure {
-  return new Failure(`The patch is refused: ${forLine(reason)}. Nothing was changed.`);
+function refusal(reason: string, next = ""): Failure {
+  return new Failure(`The patch is refused: ${forLine(reason)}. Nothing was changed. ${next}`.trim());
 }
 
 function rootOf(repository: string): string {
@@ -80,7 +80,10 @@ function checkPath(path: string, root: string, modes: Map<string, string>): void
     const stats = statsOf(join(root, reached));
     if (stats?.isSymbolicLink() || modes.get(reached) === "120000") throw refusal(`${reached} is a symlink`);
     if (modes.get(reached) === "160000" || (stats?.isDirectory() && isRepository(join(root, reached)))) {
-      throw refusal(`${reached} is another repository`);
+      throw refusal(
+        `${reached} is another repository`,
+        "Ask for a patch that leaves that folder alone, and make its changes there by hand.",
+      );
     }
   }
 }

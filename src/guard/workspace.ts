@@ -8,7 +8,9 @@ import { Failure } from "../errors.ts";
 import type { Attachment } from "./attachment.ts";
 import { Originals, takeBaseline } from "./baseline.ts";
 import { withoutPowers } from "./context.ts";
+import { withAncestors } from "./deny-rules.ts";
 import { causeOf } from "./files.ts";
+import { isRepository } from "./git.ts";
 import { realPath, seshiHome } from "./places.ts";
 import { freeName, type SharedFile, type SharePlan } from "./share.ts";
 import { forFileName, forSavedFile } from "./text.ts";
@@ -94,6 +96,12 @@ async function makePlugin(skills: SharedFile[], folder: string): Promise<string>
   return folder;
 }
 
+/** The folders of the copy that stand for submodules, or for other repositories inside the shared one. */
+function nestedRepositories({ root, files }: SharePlan): string[] {
+  const folders = withAncestors(files.map((file) => dirname(file.path)));
+  return [...folders].filter((folder) => root && folder !== "." && isRepository(join(root, folder)));
+}
+
 async function fill(top: string, plan: SharePlan, options: WorkspaceOptions): Promise<Workspace> {
   const folder = join(top, "files");
   const paths = plan.files.map((file) => file.path);
@@ -106,7 +114,9 @@ async function fill(top: string, plan: SharePlan, options: WorkspaceOptions): Pr
   fs.mkdirSync(folder, { mode: 0o700 });
   await copyAll(plan.files, folder, keep, options.onProgress);
   const apart = plan.elsewhere ? [inbox, plan.elsewhere] : [inbox];
-  const baseline = options.editable ? await takeBaseline(folder, join(top, "git"), originals, apart) : null;
+  const baseline = options.editable
+    ? await takeBaseline(folder, join(top, "git"), originals, { apart, nested: nestedRepositories(plan) })
+    : null;
 
   return {
     folder,

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { scratch } from "../support/command.ts";
 import { fakeKeys } from "../support/fake-keys.ts";
 import { hasTmux, inPane } from "../support/pane.ts";
-import { git, repository, write } from "../support/repository.ts";
+import { filesIn, git, repository, write } from "../support/repository.ts";
 import { accept, agreeable, move, party, propose, ready, signBoth, talk } from "../support/talk.ts";
 
 const FILES = { "src/a.txt": "one\r\n", "package.json": "{}\n" };
@@ -123,6 +123,28 @@ test("a patch that goes through a symlink, or makes one, is refused whole", asyn
   await ben.agent.turn();
   expect((await ana.run("apply", "--yes")).stderr).toContain("a symlink or a submodule");
   expect(status(ana)).toBe("");
+});
+
+test("edits in a submodule are undone and sent back, and the rest can be applied", async () => {
+  const ana = await party("Ana");
+  ana.cwd = repository(FILES);
+  const lib = repository({ "l.txt": "one\n", "same.txt": "same\n" });
+  git(ana.cwd, "-c", "protocol.file.allow=always", "submodule", "add", lib, "vendor/lib");
+  git(ana.cwd, "commit", "-qm", "Add lib");
+  const { ben } = await talk({ ana, verified: true, start: ["--share", "."] });
+  await ana.agent.turn();
+  await ana.run("trust", "Ben", "3");
+  const copy = (await ana.agent.turn()).view.workspace;
+  write(copy, { "src/a.txt": "two\n", "vendor/lib/l.txt": "two\n", "vendor/lib/new.txt": "new\n" });
+  ana.agent.send(move(TERM));
+  const next = await Promise.race([ana.agent.turn(), ben.running.next("move")]);
+  expect(next.reasons).toEqual([expect.stringContaining("the changes in vendor/lib were undone")]);
+  expect(filesIn(join(copy, "vendor/lib"))).toEqual(["l.txt", "same.txt"]);
+  expect(readFileSync(join(copy, "vendor/lib/l.txt"), "utf8")).toBe("one\n");
+  ana.agent.send(move(TERM));
+  await ben.agent.turn();
+  expect((await ana.run("apply", "--yes")).code).toBe(0);
+  expect(status(ana)).toBe("M  src/a.txt\n");
 });
 
 test("a key in a patch goes back to the agent, and is then held", async () => {

@@ -28,7 +28,7 @@ test.each([
   [adding("link/escape"), /link is a symlink/],
   [adding("untracked/escape"), /untracked is a symlink/],
   [changing("deleted-link"), /deleted-link is a symlink/],
-  [adding("nested/x"), /another repository/],
+  [adding("nested/x"), /another repository.*Ask for a patch/],
   [adding("new-link", "120000"), /symlink or a submodule/],
   [adding("new-link", " 0120000"), /symlink or a submodule/],
   [adding("module", "160000"), /symlink or a submodule/],
