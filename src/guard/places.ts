@@ -16,6 +16,16 @@ export function claudeFolder(): string {
   return realPath(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 }
 
+const PROJECT_NAME_LENGTH = 200;
+
+/** What Claude Code calls its folder under `projects` for a working folder. A long name is cut, and ends in a hash. */
+export function projectNameOf(folder: string): string {
+  const name = folder.replace(/[^a-zA-Z0-9]/g, "-");
+  if (name.length <= PROJECT_NAME_LENGTH) return name;
+  const hash = folder.split("").reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0);
+  return `${name.slice(0, PROJECT_NAME_LENGTH)}-${Math.abs(hash).toString(36)}`;
+}
+
 export function ownFolders(): string[] {
   return [seshiHome(), claudeFolder(), realPath(join(homedir(), ".claude"))];
 }

@@ -11,7 +11,7 @@ import { withoutPowers } from "./context.ts";
 import { withAncestors } from "./deny-rules.ts";
 import { causeOf } from "./files.ts";
 import { isRepository } from "./git.ts";
-import { realPath, seshiHome } from "./places.ts";
+import { claudeFolder, projectNameOf, realPath, seshiHome } from "./places.ts";
 import { freeName, type SharedFile, type SharePlan } from "./share.ts";
 import { forFileName, forSavedFile } from "./text.ts";
 
@@ -39,6 +39,7 @@ export interface WorkspaceOptions {
   home?: string;
 }
 
+const FILES = "files";
 const FILES_A_STEP = 500;
 
 function digest(text: string): string {
@@ -54,13 +55,23 @@ function erase(path: string): void {
   fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
-/** Clears the copies that an earlier run of this side of a conversation left behind. */
+/** Clears the copies that an earlier run of this side of a conversation left behind, and what Claude Code kept of them. */
 export function removeWorkspaces(id: string, home?: string): void {
   const prefix = prefixOf(id, home);
-  for (const name of fs.readdirSync(tmpdir()).filter((entry) => entry.startsWith(prefix))) {
-    const path = join(tmpdir(), name);
-    if (fs.lstatSync(path).uid === process.getuid?.()) erase(path);
+  const temporary = realPath(tmpdir());
+  const copies = fs
+    .readdirSync(temporary)
+    .filter((name) => name.startsWith(prefix))
+    .map((name) => join(temporary, name))
+    .filter((path) => fs.lstatSync(path).uid === process.getuid?.());
+  // Claude Code puts large search results there, and clears them only on an orderly exit.
+  const projects = join(claudeFolder(), "projects");
+  // The prefix finds those whose copy has gone, but is cut from a long name.
+  const known = copies.map((top) => projectNameOf(join(top, FILES)));
+  for (const name of fs.existsSync(projects) ? fs.readdirSync(projects) : []) {
+    if (name.includes(`-${prefix}`) || known.includes(name)) erase(join(projects, name));
   }
+  for (const top of copies) erase(top);
 }
 
 async function copyAll(
@@ -103,7 +114,7 @@ function nestedRepositories({ root, files }: SharePlan): string[] {
 }
 
 async function fill(top: string, plan: SharePlan, options: WorkspaceOptions): Promise<Workspace> {
-  const folder = join(top, "files");
+  const folder = join(top, FILES);
   const paths = plan.files.map((file) => file.path);
   const inbox = freeName("attachments", paths);
   const originals = new Originals(join(top, "originals"));
