@@ -130,7 +130,7 @@ test("private notes, whispers and the never-send list guide the agent and do not
   await ana.agent.play(ready("The engine will not last another winter."));
   await both.ben.agent.play({ op: "walk_away", reason: "No." });
   await ending(both, "no-deal");
-  expect(everythingAt(both.ben)).not.toMatch(/Be polite|Sell the boat|winter|abroad|Floor: 3800|Tuesday|rossi/i);
+  expect(everythingAt(both.ben)).not.toMatch(/Be polite|Sell the boat|engine will|abroad|Floor: 3800|Tuesday|rossi/i);
 });
 
 test("a never-send list that cannot be read stops the start, and later stops the move", async () => {
