@@ -94,7 +94,7 @@ export class Shipped {
 
   /** All the load comes from one address, so the limits by address are lifted. They are still counted. */
   async relay(store = "relay.db"): Promise<{ url: string; child: ChildProcess }> {
-    const names = Object.keys(DEFAULT_LIMITS).filter((name) => /^(address|room)-(?!seconds)/.test(name));
+    const names = Object.keys(DEFAULT_LIMITS).filter((name) => name.startsWith("address-"));
     const lifted = names.flatMap((name) => ["--limit", `${name}=1TiB`]);
     const { child, prints } = this.seshi(this.home("relay"), [
       "serve",

@@ -8,6 +8,11 @@ export class BadInput extends Failure {
   override readonly exitCode: number = 2;
 }
 
+/** Ctrl-C ended a child process, which can be heard of before this process's own signal is. */
+export class Interrupted extends Failure {
+  override readonly exitCode: number = 130;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,6 @@
 // start, join, resume and amend: set a conversation up, then run it here or in the background.
 import { existsSync } from "node:fs";
-import { BadInput } from "../errors.ts";
+import { BadInput, Interrupted } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { getConversation, type Listing, shortId, update } from "../home/conversations.ts";
 import { Home } from "../home/home.ts";
@@ -48,8 +48,8 @@ function wishesOf(flags: Flags, words: string[]): Wishes {
 async function stoppable(work: (home: Home, stop: Stop) => Promise<void>): Promise<void> {
   const [home, stop] = [new Home(), onStop()];
   await work(home, stop).catch((error: unknown) => {
-    if (!stop.signal.aborted) throw error;
-    process.exitCode = stop.exitCode();
+    if (!stop.signal.aborted && !(error instanceof Interrupted)) throw error;
+    process.exitCode = error instanceof Interrupted ? error.exitCode : stop.exitCode();
   });
 }
 

@@ -85,7 +85,9 @@ export async function attach(args: string[], options: { diff?: string; attach?: 
   const { id } = choose(home, given.words ? undefined : given.id, LIVE);
   if (files.length === 0 && options.diff === undefined) throw new BadInput("Give a file to attach, or --diff RANGE.");
   const { readAttachments } = await import("../person/wishes.ts");
-  const attachments = await readAttachments({ attach: files, diff: options.diff, cwd: process.cwd() });
+  const attachments = await readAttachments({ attach: files, diff: options.diff, cwd: process.cwd() }, (_, text) =>
+    print(text),
+  );
   const { notYetAttached } = await import("../person/begin.ts");
   const unchanged = notYetAttached(home, id, attachments).length === 0;
   input.attach(home, id, attachments, "command");

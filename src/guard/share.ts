@@ -48,8 +48,7 @@ const MAX_CONTEXT_BYTES = 256 * 1024;
 
 function locate(path: string, cwd: string): string {
   try {
-    if (!path) throw new Error("the path is empty");
-    return realpathSync.native(resolve(cwd, path.replace(/^~(?=\/|$)/, homedir())));
+    return realpathSync.native(resolve(cwd, path));
   } catch (error) {
     throw new BadInput(`Cannot share ${path}: ${causeOf(error)}.`);
   }

@@ -55,6 +55,8 @@ const place = z.object({
   /** The relay's address came from the other side, so this person's relay token is not for it. */
   invited: z.boolean().optional(),
   hosting: z.object({ host: z.string(), port: z.int(), tunnel: z.boolean(), token: z.string() }).optional(),
+  /** The length to which this side refilled a relay that had lost entries. */
+  refilledTo: z.int().optional(),
 });
 export type Place = z.infer<typeof place>;
 
@@ -83,8 +85,6 @@ const link = place.extend({
   reached: z.boolean().optional(),
   /** The next runner should print an invite that leads the other side to this room. */
   inviteWanted: z.boolean().optional(),
-  /** The length to which this side refilled a relay that had lost entries. */
-  refilledTo: z.int().optional(),
   /** The other side has said that it holds the ending. */
   delivered: z.boolean().optional(),
 });

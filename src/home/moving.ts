@@ -2,9 +2,14 @@
 import { getConversation, type Place, update } from "./conversations.ts";
 import type { Home } from "./home.ts";
 
+/** With every field named, so that one which is unset replaces one that is set. */
+function placeOf({ relay, hosting, invited, refilledTo }: Place): Place {
+  return { relay, hosting, invited, refilledTo };
+}
+
 export function beginMove(home: Home, id: string, { relay, hosting, invited }: Place): void {
   const { link } = getConversation(home, id);
-  const from = link.movedFrom ?? { relay: link.relay, hosting: link.hosting, invited: link.invited };
+  const from = link.movedFrom ?? placeOf(link);
   const moves = Boolean(hosting || from.hosting) || relay !== from.relay;
   update(home, id, "link", { relay, hosting, invited, movedFrom: moves ? from : undefined });
 }
@@ -20,7 +25,6 @@ export function finishMove(home: Home, id: string): void {
 export function undoMove(home: Home, id: string): boolean {
   const { movedFrom } = getConversation(home, id).link;
   if (!movedFrom) return false;
-  const { relay, hosting, invited } = movedFrom;
-  update(home, id, "link", { relay, hosting, invited, movedFrom: undefined });
+  update(home, id, "link", { ...placeOf(movedFrom), movedFrom: undefined });
   return true;
 }

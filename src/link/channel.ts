@@ -8,6 +8,7 @@ const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 8000;
 const ANSWER_WITHIN_MS = 5000;
 const SLOWEST_BYTES_PER_MS = 20;
+const PROGRESS_BYTES = 16 * 1024;
 const PASSING: RefusalCode[] = ["limit", "unavailable", "token"];
 
 export type Presence = Omit<Extract<RelayControl, { type: "peer" }>, "type">;
@@ -86,7 +87,11 @@ export class Channel {
   #expectAnswer(bytes: number): void {
     clearTimeout(this.#deadline);
     const within = ANSWER_WITHIN_MS * 2 ** Math.min(this.#timeouts, 7) + bytes / SLOWEST_BYTES_PER_MS;
+    const heard = (): number => this.#connection?.bytesHeard() ?? 0;
+    const before = heard();
     this.#deadline = setTimeout(() => {
+      // On a slow link, the answer may be behind a large entry that is still coming.
+      if (heard() - before >= PROGRESS_BYTES) return this.#expectAnswer(0);
       this.#timeouts++;
       this.reconnect("The relay stopped answering.");
     }, within);

@@ -51,6 +51,8 @@ export interface Connection {
   hello: Hello;
   send(message: ClientControl): void;
   sendFrame(kind: FrameKind, position: number, blob: Uint8Array): void;
+  /** How much has arrived, whole messages or not. */
+  bytesHeard(): number;
   /** Flushes what was sent. No handler is called afterwards. */
   close(): void;
 }
@@ -76,6 +78,7 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
   const { promise, resolve, reject } = Promise.withResolvers<Connection>();
   let state: "dialling" | "open" | "over" = "dialling";
   let heard = true;
+  let bytesHeard = 0;
   let timer = setTimeout(() => drop(unreachable(relay, `no answer in ${HELLO_MS / 1000} seconds`)), HELLO_MS);
 
   function finish(): void {
@@ -122,7 +125,8 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
     clearTimeout(timer);
     timer = setInterval(beat, PING_MS);
     const send = (message: ClientControl): void => ws.send(JSON.stringify(message));
-    resolve({ hello, send, sendFrame: (kind, position, blob) => ws.send(encodeFrame(kind, position, blob)), close });
+    const sendFrame: Connection["sendFrame"] = (kind, position, blob) => ws.send(encodeFrame(kind, position, blob));
+    resolve({ hello, send, sendFrame, bytesHeard: () => bytesHeard, close });
   }
 
   function receive(bytes: Buffer, binary: boolean): void {
@@ -137,8 +141,9 @@ export async function dial(url: string, handlers: Handlers, signal: AbortSignal)
   // Any byte is a sign of life: a pong can wait a long time behind a large entry.
   ws.once("upgrade", ({ socket }) => {
     ws.once("open", () =>
-      socket.on("data", () => {
+      socket.on("data", (chunk: Buffer) => {
         heard = true;
+        bytesHeard += chunk.length;
       }),
     );
   });

@@ -65,18 +65,19 @@ function pathOf(typed: string, cwd: string): string {
   return resolve(cwd, typed.replace(/^~(?=\/|$)/, homedir()));
 }
 
-export async function readAttachments({
-  attach = [],
-  diff,
-  cwd,
-}: Pick<Wishes, "attach" | "diff" | "cwd">): Promise<Attachment[]> {
+export async function readAttachments(
+  { attach = [], diff, cwd }: Pick<Wishes, "attach" | "diff" | "cwd">,
+  tell: Tell,
+): Promise<Attachment[]> {
   if (attach.length === 0 && diff === undefined) return [];
-  const { readAttachment, readDiff } = await import("../guard/attachment.ts");
+  const { readAttachment, readDiff, untrackedNote } = await import("../guard/attachment.ts");
   const attachments = [
     ...attach.map((file) => readAttachment(pathOf(file, cwd))),
     ...(diff === undefined ? [] : [readDiff(diff, cwd)]),
   ];
   checkAttachments(attachments);
+  const leftOut = diff !== undefined && untrackedNote(diff, cwd);
+  if (leftOut) tell("untracked", leftOut);
   return attachments;
 }
 
@@ -128,7 +129,7 @@ export async function prepare(
 
   const hasAgent = agent !== "none" && tier !== 1;
   const [attachments, claude, shared] = await Promise.all([
-    readAttachments(wishes),
+    readAttachments(wishes, tell),
     hasAgent && agent === "claude"
       ? (wishes.claude ?? import("../agents/claude/preflight.ts").then(({ checkClaude }) => checkClaude()))
       : null,

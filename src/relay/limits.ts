@@ -64,5 +64,9 @@ function parseLimit(setting: string): [string, number] {
   if (!digits) {
     throw new BadInput(`Write --limit ${name}=N with a whole number above 0, such as 500 or 64MiB.`);
   }
-  return [name, Number(digits) * (UNITS[unit] ?? 1)];
+  const amount = Number(digits) * (UNITS[unit] ?? 1);
+  if ((name === "room-entries" || name === "room-bytes") && amount > DEFAULT_LIMITS[name]) {
+    throw new BadInput(`${name} can only be lowered, since no client reads a room past ${DEFAULT_LIMITS[name]}.`);
+  }
+  return [name, amount];
 }

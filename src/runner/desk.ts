@@ -136,7 +136,9 @@ export class Desk {
   #causeOf(entries: readonly Entry[], state: State, owed: Owed): string {
     if ("item" in owed) return `${owed.kind}:${owed.item.id}:${owed.item.since}`;
     if (owed.kind === "budget") return `budget:${state.budget}`;
-    return `sign:${termsOf(state).hash}:${state.sides[this.#here.side].ownWordsAt}:${this.#lastReady(entries)?.position}`;
+    const { ownWordsAt } = state.sides[this.#here.side];
+    const rival = rivalOf(this.#here, state);
+    return `sign:${termsOf(state).hash}:${ownWordsAt}:${this.#lastReady(entries)?.position}${rival ? `:${rival}` : ""}`;
   }
 
   #lastReady(entries: readonly Entry[]): Entry | undefined {

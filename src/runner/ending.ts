@@ -4,15 +4,16 @@ import { join } from "node:path";
 import { Failure } from "../errors.ts";
 import { forLine } from "../guard/text.ts";
 import { closeAsk, liveAsks } from "../home/asks.ts";
-import { RECORD_NAME, type Summary, shortId, update } from "../home/conversations.ts";
+import { getConversation, RECORD_NAME, type Summary, shortId, update } from "../home/conversations.ts";
 import { discard, outboxOf, unsentBody } from "../home/events.ts";
+import { EVERYTHING } from "../home/home.ts";
 import { notice } from "../home/news.ts";
 import type { Entry } from "../protocol/log.ts";
 import { recordOf } from "../protocol/record.ts";
 import { type Outcome, outcomeOf } from "../protocol/state.ts";
-import { type Here, linkOf } from "./here.ts";
+import type { Here } from "./here.ts";
 import type { Journal } from "./journal.ts";
-import { standingDeal } from "./opening.ts";
+import { rivalOf, standingDeal } from "./opening.ts";
 import { Abandoned } from "./safety-words.ts";
 
 const UNSENT: Record<string, string> = { attach: "your attachment was sent.", sign: "your signature was sent." };
@@ -39,9 +40,12 @@ export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: 
   const state = entries.at(-1)?.state;
   const ending = state?.ending;
   if (!state || !ending) throw new Error("Only an ended conversation has a record.");
+  const { link, summary } = getConversation(home, id);
   save(here, RECORD_NAME, recordOf(entries, { unconfirmed }));
-  const replaced = ending.kind === "signed" && standingDeal(here, state);
-  if (replaced) update(home, replaced.conversation, "summary", { replacedBy: id });
+  const replaced =
+    ending.kind === "signed" && summary.outcome !== "signed" && !rivalOf(here, state) && standingDeal(here, state);
+  // Any other amendment of that deal has to hear of it.
+  if (replaced) home.write(EVERYTHING, () => update(home, replaced.conversation, "summary", { replacedBy: id }));
   home.write(id, () => {
     if (unconfirmed) {
       const signed = outboxOf(home, id).some(({ type }) => type === "sign");
@@ -64,7 +68,7 @@ export function writeRecord(here: Here, entries: readonly Entry[], unconfirmed: 
     closeUp(here, {
       outcome: outcomeOf(ending),
       unconfirmed,
-      undelivered: unconfirmed || Boolean(linkOf(here).hosting),
+      undelivered: unconfirmed || Boolean(link.hosting) || summary.undelivered,
     });
   });
   return outcomeOf(ending);

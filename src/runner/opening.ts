@@ -33,9 +33,10 @@ export function standingDeal(here: Here, state: State): State | null {
 
 /** Another amendment of the same deal, which has been signed first. */
 export function rivalOf(here: Here, state: State): string | undefined {
-  const deal = standingDeal(here, state);
-  const first = deal && getConversation(here.home, deal.conversation).summary.replacedBy;
-  return first && first !== state.conversation ? first : undefined;
+  const { home } = here;
+  const deal = state.amends?.supersedes?.conversation;
+  const first = deal && conversationExists(home, deal) ? getConversation(home, deal).summary.replacedBy : undefined;
+  return first !== state.conversation ? first : undefined;
 }
 
 /** Against the deal that stands, which an unsigned amendment in between may have drifted from. */

@@ -56,7 +56,9 @@ export async function run(home: Home, id: string, options: Pick<Here, "signal" |
       if (!(error instanceof Failure) || summary.outcome || !wantsToEnd(here)) throw error;
       return await endWithNoRelay(here);
     }
-    return await converse(here, new Route(here, hosted));
+    const outcome = await converse(here, new Route(here, hosted));
+    undoMove(home, id);
+    return outcome;
   } catch (error) {
     if (options.signal.aborted) return "stopped";
     if (error instanceof Abandoned) closeUp(here, { outcome: "abandoned" });

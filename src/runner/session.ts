@@ -247,6 +247,9 @@ export class Session {
   /** The room can take this side no further. A record that is written, or asked for, still stands. */
   #halt(error: unknown): void {
     const { log } = this.#journal;
+    const { link, summary } = getConversation(this.#here.home, this.#here.id);
+    // The record was there already, so the move is what was asked for, and it has failed.
+    if (link.movedFrom && summary.outcome) throw error;
     if (log.state?.ending) {
       this.#finished.resolve(this.#outcome ?? writeRecord(this.#here, log.entries, false));
       return;

@@ -83,6 +83,7 @@ export class Turns {
     } catch (error) {
       if (!held || !(error instanceof Refusal)) throw error;
       this.#desk.close(held.cause);
+      this.#countMove();
       notice(home, id, "late", "The held move was not sent, since something came after it. Your agent moves again.");
       return true;
     }
@@ -241,9 +242,13 @@ export class Turns {
     });
   }
 
-  #send({ body, ops }: Refereed): void {
+  #countMove(): void {
     const turn = turnOf(this.#state, this.#here.side);
     this.#sent = { turn, times: this.#sent?.turn === turn ? this.#sent.times + 1 : 1 };
+  }
+
+  #send({ body, ops }: Refereed): void {
+    this.#countMove();
     const hasPrivateFields = body.type === "move" && JSON.stringify(body.ops) !== JSON.stringify(ops);
     enqueue(this.#here.home, this.#here.id, body, hasPrivateFields ? { ops } : undefined);
   }

@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { pathWithClaude } from "../support/claude.ts";
 import { LAUNCHER, person } from "../support/command.ts";
 import { detached, finish, isAlive, listed, midway, resume, runnersOf, told } from "../support/midway.ts";
+import { repository } from "../support/repository.ts";
 import { party } from "../support/talk.ts";
 
 const HERE = ["--listen", "127.0.0.1:0"];
@@ -58,8 +59,8 @@ test("Ctrl-C while claude is being checked is only a Ctrl-C", async () => {
     .toBe(true);
   process.kill(-child.pid, "SIGINT");
   const [code, signal] = await once(child, "close");
-  expect([130, "SIGINT"]).toContain(code ?? signal);
   expect((await stderr).join("")).toBe("");
+  expect([130, "SIGINT"]).toContain(code ?? signal);
 });
 
 test("a mangled invite does not wait for a slow claude", async () => {
@@ -86,4 +87,13 @@ test("of two resumes at once, the one that loses says that it is already running
   await ben.running.kill("SIGINT");
   const runs = await Promise.all([detached(ben, "resume"), detached(ben, "resume")]);
   expect(runs.map(({ stderr }) => stderr).sort()).toEqual(["", expect.stringContaining("already running")]);
+});
+
+test("a diff of the work tree names the new files that it leaves out, at start and at attach", async () => {
+  const ana = await party("Ana");
+  ana.cwd = repository({ "old.txt": "Old.\n" });
+  for (const name of ["old.txt", "new.txt"]) writeFileSync(join(ana.cwd, name), "New.\n");
+  await ana.begin("start", ...HERE, "--diff", "HEAD").next("invite");
+  for (const text of [(await told(ana, "untracked")).text, (await ana.run("attach", "--diff", "HEAD")).stdout])
+    expect(text).toContain("does not track (new.txt)");
 });

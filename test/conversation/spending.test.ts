@@ -43,6 +43,20 @@ test("a move that is overtaken on its way three times goes to the person", async
   expect((await ana.asked("agent")).text).toContain("changed the draft under its move 3 times");
 });
 
+test("a held move that the other side voids three times goes to the person too", async () => {
+  const { ana, ben } = await talk({ start: ["--review-each"] });
+  await ana.agent.play(propose("Release", "On 1 March."));
+  await ana.answer("held", "send");
+  await ben.agent.play(accept("i-1"), ready());
+  for (const name of ["a.txt", "b.txt", "c.txt"]) {
+    await ana.agent.play(ready());
+    await ana.asked("held");
+    writeFileSync(join(ben.cwd, name), name);
+    await ben.run("attach", name);
+  }
+  expect((await ana.asked("agent")).text).toContain("changed the draft under its move 3 times");
+});
+
 test("a conversation takes only so many attachments", async () => {
   const { ana, ben } = await midway();
   const names = Array.from({ length: 100 }, (_, index) => `${index}.txt`);

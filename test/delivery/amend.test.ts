@@ -200,14 +200,24 @@ test("a replaced deal cannot be taken up through an amendment that ended unsigne
 test("of two amendments at once, the second to be signed says so, and is not signed by standing order", async () => {
   const both = await signedTalk();
   const { ana, ben } = both;
-  const late = await amend(ana, ben, both.id, "--auto-sign", ...HERE);
-  await ben.running.next("paired");
-  for (const me of [ana, ben]) await me.running.kill("SIGINT");
+  const late = await amend(ana, ben, both.id, ...HERE);
+  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
+  const stale = await ben.asked("sign");
+  await ana.running.kill("SIGINT");
+  const waiting = ben.running;
+
   const first = await amend(ana, ben, both.id, ...HERE);
   await finish(both);
-  for (const me of [ana, ben]) resume(me, late);
-  for (const me of [ana, ben])
-    expect((await me.asked("sign")).text).toContain(`${first.slice(0, 8)} has already replaced the same deal`);
+  await waiting.next("ask-closed", { id: stale.id });
+  ben.running = waiting;
+  resume(ana, late, "--auto-sign");
+  const warning = `${first.slice(0, 8)} has already replaced the same deal`;
+  for (const me of [ana, ben]) {
+    await expect.poll(() => me.running.all("ask").at(-1)?.text).toContain(warning);
+    await me.run("answer", me.running.all("ask").at(-1).id, "sign");
+  }
+  await ending(both, "signed");
+  expect((await listed(ana, "convos")).find(({ id }) => id === both.id).replacedBy).toBe(first);
 });
 
 test("a file that was swapped in an unsigned amendment is among the changes of the next", async () => {

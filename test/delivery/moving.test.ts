@@ -1,12 +1,16 @@
 // Moving a conversation to another relay, and ending one whose relay cannot be had.
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createTcp } from "node:net";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { eventsOf } from "../support/disk.ts";
 import { detached, finish, midway, resume, told } from "../support/midway.ts";
 import { freePort } from "../support/ports.ts";
 import { proxy } from "../support/proxy.ts";
 import { serve } from "../support/relay.ts";
-import { ending, party, propose, talk } from "../support/talk.ts";
+import { agreeable, ending, party, propose, signedTalk, talk } from "../support/talk.ts";
 
 const fails = async (running, code, text) =>
   expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
@@ -83,4 +87,51 @@ test("an event that arrives before news of its author is not taken for a relay t
   wire.cut();
   await finish({ ana, ben });
   expect(ben.running.all("notice").map(({ kind }) => kind)).not.toContain("refilled");
+});
+
+test("a move to a relay with no space is undone, and leaves nothing to wait for", async () => {
+  const [one, full] = [await serve(), await serve({ limits: { bytes: 1 } })];
+  const { ana, ben } = await midway({ start: ["--relay", one.url] });
+  for (const me of [ana, ben]) await me.running.kill("SIGINT");
+  await fails(resume(ben, "--relay", full.url), 1, "stays where it was");
+  resume(ben);
+  await ben.agent.turn();
+});
+
+test("a failed move of a signed conversation leaves its ending to be delivered", async () => {
+  const both = await talk({ env: { SESHI_LINGER_SECONDS: "0.2" } });
+  const { ana, ben, id } = both;
+  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
+  await ben.answer("sign", "sign");
+  await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
+  await ben.running.kill();
+  await ana.answer("sign", "sign");
+  await ana.running.exited;
+  delete ana.env.SESHI_LINGER_SECONDS;
+  await fails(resume(ana, "--relay", `127.0.0.1:${await freePort()}`), 1, "stays where it was");
+  expect((await ana.run()).stdout).toContain("may not have its ending yet");
+  for (const me of [ana, ben]) resume(me);
+  await ending(both, "signed");
+});
+
+test("a large attachment that takes longer to fetch than a relay has to answer still arrives", async () => {
+  const served = await serve();
+  const slow = createTcp((client) => {
+    const relay = connect(served.port, "127.0.0.1").on("error", () => {});
+    client.on("error", () => {}).on("close", () => relay.end());
+    client.pipe(relay);
+    relay.on("data", (chunk) => {
+      client.write(chunk);
+      relay.pause();
+      setTimeout(() => relay.resume(), chunk.length / 400);
+    });
+  });
+  await once(slow.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void slow.close());
+  const { ana, ben } = await signedTalk({ start: ["--relay", served.url] });
+  writeFileSync(join(ana.cwd, "spec.txt"), "The quick brown fox jumps over.\n".repeat(65_536));
+  const started = ana.begin("start", "--with", "Ben", "--relay", served.url, "--attach", "spec.txt");
+  const { invite, conversation } = await started.next("invite");
+  await expect.poll(() => eventsOf(ana, conversation).map(({ body }) => body.type)).toContain("attach");
+  await ben.begin("join", invite, "--relay", `127.0.0.1:${slow.address().port}`).next("attached");
 });

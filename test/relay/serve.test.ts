@@ -35,6 +35,7 @@ test.for([
   [["--limit", "constructor=5"], "no limit called"],
   [["--limit", "rooms=0"], "whole number above 0"],
   [["--limit", "bytes=5GB"], "64MiB"],
+  [["--limit", "room-bytes=128MiB"], "can only be lowered"],
   [["--store", "mysql://127.0.0.1/x"], "a file or a postgres:// URL"],
 ])("%j is bad usage", async ([flags, advice]) => {
   const run = await launchRelay({ flags }).exited;

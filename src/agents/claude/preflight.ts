@@ -1,7 +1,7 @@
 // Whether `claude` is there, new enough and logged in. It asks the binary, and calls no model.
 import { execFile } from "node:child_process";
 import * as z from "zod";
-import { Failure, messageOf } from "../../errors.ts";
+import { Failure, Interrupted, messageOf } from "../../errors.ts";
 import { parseLine } from "../child.ts";
 import { claudeEnvironment, claudeSettings } from "./settings.ts";
 import { versionProblem } from "./version.ts";
@@ -22,7 +22,7 @@ export interface ClaudeCheck {
 }
 
 interface Output {
-  error: { code?: unknown; killed?: boolean | undefined } | null;
+  error: { code?: unknown; signal?: unknown; killed?: boolean | undefined } | null;
   stdout: string;
   stderr: string;
 }
@@ -60,6 +60,7 @@ async function check(signal?: AbortSignal): Promise<ClaudeCheck> {
     claude(["--restricted", ...helper, "auth", "status"], env, signal),
   ]);
 
+  if ([about, login].some(({ error }) => error?.signal === "SIGINT")) throw new Interrupted("It was interrupted.");
   if (about.error?.code === "ENOENT") {
     throw new Error(
       "There is no `claude` on your PATH. Install Claude Code (https://claude.com/claude-code) and log in.",
@@ -77,6 +78,7 @@ async function check(signal?: AbortSignal): Promise<ClaudeCheck> {
 
 export function checkClaude(signal?: AbortSignal): Promise<ClaudeCheck> {
   return check(signal).catch((error) => {
+    if (error instanceof Interrupted) throw error;
     throw new Failure(`${messageOf(error)} Or make the moves yourself, with --agent none.`);
   });
 }
