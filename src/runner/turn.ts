@@ -1,12 +1,9 @@
 // One turn of this side's agent, from the prompt to the outbox: the referee, the gate, and the person where needed.
 import * as z from "zod";
-import { type Agent, AgentTrouble, type Reply, type Request } from "../agents/agent.ts";
-import { promptFor, refusalPrompt } from "../agents/prompt.ts";
-import { viewOf } from "../agents/view.ts";
+import { AgentTrouble, type Reply } from "../agents/agent.ts";
 import { Failure } from "../errors.ts";
-import { forPrompt } from "../guard/text.ts";
 import type { AskContent } from "../home/asks.ts";
-import { enqueue, noteAbout, saveNote } from "../home/events.ts";
+import { enqueue } from "../home/events.ts";
 import { notice } from "../home/news.ts";
 import { latestPatch } from "../protocol/attached.ts";
 import { type Attachment, type Body, body as bodySchema } from "../protocol/events.ts";
@@ -20,14 +17,10 @@ import { agentAsk, heldAsk, moveInFull } from "./ask-texts.ts";
 import { attachmentOf, type Crew, type Staffed } from "./crew.ts";
 import { type Desk, turnOf } from "./desk.ts";
 import type { Here } from "./here.ts";
-import { amended } from "./opening.ts";
 import { hitsIn } from "./outbound.ts";
-import { earlierWords, noteFor, wordsIn } from "./private.ts";
-import { wholeBrief } from "./reader.ts";
-import { inWords, TIMING } from "./timing.ts";
+import { Prompter } from "./prompter.ts";
 
 const REFUSALS_BEFORE_ASKING = 3;
-const DROPPED = "Your person read this move and dropped it. Make a different one.";
 
 /** A move that the referee has passed: its event, and its ops with their private fields. */
 const refereed = z.object({ body: bodySchema, ops: z.array(z.looseObject({ op: z.string() })) });
@@ -38,10 +31,7 @@ export class Turns {
   readonly #log: Log;
   readonly #crew: Crew;
   readonly #desk: Desk;
-  /** How much of the log the agent has been told, in which turn, and whether it replied to that. */
-  #told: { agent: Agent; length: number; turn: string; replied?: boolean } | null = null;
-  /** Why its last move went back, where it has not been told so yet. */
-  #refused: string[] | null = null;
+  readonly #prompter: Prompter;
   #sent: { turn: string; times: number } | null = null;
 
   constructor(here: Here, log: Log, crew: Crew, desk: Desk) {
@@ -49,6 +39,7 @@ export class Turns {
     this.#log = log;
     this.#crew = crew;
     this.#desk = desk;
+    this.#prompter = new Prompter(here, log, crew);
   }
 
   get #state(): State {
@@ -104,16 +95,14 @@ export class Turns {
     for (;;) {
       // An attachment that came meanwhile may have given the agent its first folder.
       const staffed = await this.#crew.staff(this.#state);
-      // Making a request marks its news as told, so none may be made that will not be sent.
-      signal.throwIfAborted();
-      const reply = await this.#prompt(staffed, byHand, signal);
-      if (this.#isUntold(this.#state.sides[side].ownWordsAt) && !byHand) continue;
+      const reply = await this.#prompter.prompt(staffed, this.#state, signal);
+      if (this.#hasUntoldWords && !byHand) continue;
       let move: Refereed;
       try {
         move = await this.#referee(staffed, reply, byHand);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        this.#refused = error.reasons;
+        this.#prompter.refuse(error.reasons);
         if (byHand || ++refusals < REFUSALS_BEFORE_ASKING) continue;
         // If its person says to try again, it starts afresh, without the replies that it was stuck on.
         staffed.agent.stop();
@@ -126,7 +115,7 @@ export class Turns {
       signal.throwIfAborted();
       if (hits.length > 0 && !warned) {
         warned = true;
-        this.#refused = hits.map((hit) => `It holds something that must not leave: ${hit}. Leave that out.`);
+        this.#prompter.refuse(hits.map((hit) => `It holds something that must not leave: ${hit}. Leave that out.`));
       } else return hits.length > 0 || (gated && setup.reviewEach) ? this.#hold(move, hits, signal) : this.#send(move);
     }
   }
@@ -134,7 +123,7 @@ export class Turns {
   /** The other side's events can void a finished move. Each time costs a model call, and no budget. */
   #countOvertaking(): void {
     const turn = turnOf(this.#state, this.#here.side);
-    const byThem = this.#sent?.turn === turn && !this.#isUntold(this.#state.sides[this.#here.side].ownWordsAt);
+    const byThem = this.#sent?.turn === turn && !this.#hasUntoldWords;
     if (!byThem || !this.#sent || this.#sent.times < REFUSALS_BEFORE_ASKING) return;
     this.#sent = null;
     throw new AgentTrouble(
@@ -142,62 +131,8 @@ export class Turns {
     );
   }
 
-  /** Whether an event came after the agent was last prompted. */
-  #isUntold(position: number): boolean {
-    return position >= (this.#told?.length ?? 0);
-  }
-
-  async #prompt(staffed: Staffed, byHand: boolean, signal: AbortSignal): Promise<Reply> {
-    const deadline = byHand ? new AbortController().signal : AbortSignal.timeout(TIMING.turn);
-    try {
-      const reply = await staffed.agent.reply(this.#request(staffed), AbortSignal.any([signal, deadline]));
-      if (this.#told) this.#told.replied = true;
-      return reply;
-    } catch (error) {
-      if (!deadline.aborted || signal.aborted) throw error;
-      staffed.agent.stop();
-      throw new AgentTrouble(`It made no move within ${inWords(TIMING.turn)}, so seshi stopped it.`);
-    }
-  }
-
-  #request({ agent, workspace, mayEdit }: Staffed): Request {
-    const { home, id, side: me, setup } = this.#here;
-    const [state, { entries }] = [this.#state, this.#log];
-    const turn = turnOf(state, me);
-    const told = agent.briefed && this.#told?.agent === agent ? this.#told : null;
-    // An agent that has started afresh does not remember the move.
-    const dropped = told ? undefined : noteAbout(home, id, `${turn}dropped`)?.words;
-    const recalled = dropped && [`${DROPPED} It was: ${forPrompt(dropped)}`];
-    const refused = this.#told?.turn === turn ? this.#refused : null;
-    const reasons = recalled ? [...recalled, ...(refused ?? []).filter((reason) => reason !== DROPPED)] : refused;
-    this.#refused = null;
-    const hasNews = this.#isUntold(Math.max(state.sides[me].ownWordsAt, state.revisedAt));
-    if (told && reasons && !hasNews) return { type: "refused", reasons, prompt: refusalPrompt(reasons) };
-
-    this.#told = { agent, length: entries.length, turn };
-    const located = new Map(state.attached.map((file) => [file.sha256, this.#crew.locate(file)]));
-    const prompt = promptFor({
-      entries,
-      state,
-      me,
-      brief: setup.brief,
-      context: workspace?.context ?? "",
-      from: told?.length ?? null,
-      overtaken: told?.turn === turn && told.replied === true,
-      earlier: told ? null : { words: earlierWords(this.#here), amended: amended(this.#here, state) },
-      privately: (entry) => noteFor(this.#here, entry),
-      locate: (file) => located.get(file.sha256) ?? {},
-    });
-    const view = viewOf(state, me, {
-      brief: wholeBrief(this.#here),
-      heard: wordsIn(this.#here, entries.slice(state.sides[me].seen + 1)),
-      workspace: workspace?.folder ?? null,
-      mayEdit,
-      pathOf: (file) => located.get(file.sha256)?.path,
-    });
-    return reasons
-      ? { type: "turn", view, reasons, prompt: `${prompt}\n\n${refusalPrompt(reasons)}` }
-      : { type: "turn", view, prompt };
+  get #hasUntoldWords(): boolean {
+    return this.#state.sides[this.#here.side].ownWordsAt > this.#prompter.seen;
   }
 
   async #referee(staffed: Staffed, reply: Reply, byHand: boolean): Promise<Refereed> {
@@ -205,7 +140,7 @@ export class Turns {
     const { side } = this.#here;
     const { shared, ops } = parseSubmission(this.#state.mode, reply.move);
     // A person has the live transcript before them, so they have seen all of it.
-    const seen = (byHand ? this.#log.length : (this.#told?.length ?? 0)) - 1;
+    const seen = byHand ? this.#log.length - 1 : this.#prompter.seen;
     const attachments = shared && mayCarryPatch(this.#state.mode, ops) ? await this.#newPatch(staffed) : undefined;
     const body: Body = parseBody(
       shared ? { type: "move", seen, agent: staffed.agent.info, ...shared, attachments } : { type: "pass", seen },
@@ -234,10 +169,7 @@ export class Turns {
     const answer = await this.#desk.ask(cause, heldAsk("Your agent's move", hits, shown, move), signal);
     home.write(id, () => {
       if (answer.key === "send") this.#send(move);
-      else {
-        this.#refused = [DROPPED];
-        saveNote(home, id, `${turn}dropped`, { words: shown });
-      }
+      else this.#prompter.dropped(turn, shown);
       this.#desk.close(cause);
     });
   }
