@@ -60,7 +60,8 @@ export function handAgent(current: () => State, me: Side, asker: Asker, openFile
         const step = { ...next.value, problem: problem ?? next.value.problem };
         if (inWords) step.draft = typedBefore.get(place) ?? step.draft;
         trail = state.suite.sha256(trail + step.name);
-        const typed = await asker(trail, questionFor(step, interview.staged(), answers.length > 0), signal);
+        const key = trail + (step.vouchesFor ?? "");
+        const typed = await asker(key, questionFor(step, interview.staged(), answers.length > 0), signal);
         const answer = meaningOf(step, typed.trim());
         problem = answer === null ? null : step.objection(answer);
         if (answer === null) answers.pop();

@@ -1,6 +1,6 @@
 // What a person who moves by hand is shown. Other people's words stand behind a margin.
 import { forLine, forQuote } from "../guard/text.ts";
-import { versionsOf } from "../protocol/attached.ts";
+import { slotOf, versionsOf } from "../protocol/attached.ts";
 import type { Draft } from "../protocol/draft.ts";
 import { isSettled } from "../protocol/floor.ts";
 import { type Item, lastStance, nameOf } from "../protocol/item.ts";
@@ -63,6 +63,12 @@ export function fileLabel(draft: Draft, file: Attached): string {
     ({ at, name, replaced }) => replaced && at === file.at && name === file.name,
   );
   return `${forLine(file.name)}, from ${who(draft, file.by)}${later ? " (an earlier version)" : ""}`;
+}
+
+/** For a question whose answer vouches for their work, up to and including this file. */
+export function vouchingText({ before: state }: Draft, file: Attached): string {
+  const version = state.attached.filter((each) => slotOf(state, each) === slotOf(state, file)).length;
+  return `This is about their work up to "${forLine(file.name)}" (version ${version}). If they attach more before you send, it is asked again.`;
 }
 
 export function describeFile(draft: Draft, file: Attached, { path, text }: Copy): string {

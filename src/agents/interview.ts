@@ -12,7 +12,16 @@ import { objectionTo, reasonsAgainst, usageOf } from "../protocol/move.ts";
 import type { Side } from "../protocol/sides.ts";
 import { type Attached, findItem, type State, withStanding } from "../protocol/state.ts";
 import { fieldLabel } from "../protocol/transcript.ts";
-import { adviceOn, type Copy, describeFile, describeItem, fileLabel, menuText, shortName } from "./hand-texts.ts";
+import {
+  adviceOn,
+  type Copy,
+  describeFile,
+  describeItem,
+  fileLabel,
+  menuText,
+  shortName,
+  vouchingText,
+} from "./hand-texts.ts";
 import { type Asking, BACK, type Checker, choose, type Hand, leaf, type Offer, type Step, words } from "./steps.ts";
 
 export type OpenFile = (file: Attached) => Copy;
@@ -203,12 +212,16 @@ export class Interview {
 
   *#make(choice: Choice, item: Item | null): Asking {
     const op: Op = { op: choice.rule.name, ...(item ? { id: item.id, ...choice.fixed?.(item) } : {}) };
+    // A confirmation names no bytes, and the referee binds it to their newest. An approval names its delivery's digest.
+    const newest = op.op === "confirm_fix" ? this.#state.attached.findLast(({ by }) => by !== this.#me) : undefined;
+    const vouchesFor = newest && `:${newest.at}`;
     let problem: string | undefined;
     do {
       for (const [name, asked] of Object.entries(choice.questions)) {
         const question = typeof asked === "string" ? { text: asked } : asked;
         const draft = (op[name] as string | undefined) ?? (item ? question.now?.(item) : undefined);
-        const step = { name: `${op.op} ${name}`, text: question.text, item: item?.id, problem };
+        const text = newest ? `${question.text} ${vouchingText(this.#draft, newest)}` : question.text;
+        const step = { name: `${op.op} ${name}`, text, item: item?.id, problem, vouchesFor };
         const value = yield* this.#field(step, question, choice.rule.schema.shape[name], draft);
         if (value === undefined) delete op[name];
         else op[name] = value;

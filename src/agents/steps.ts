@@ -13,6 +13,8 @@ export interface Hand {
 export interface Step extends Partial<Pick<Hand, "prompt" | "problem" | "changeable">> {
   /** An answer holds for as long as this and the names before it stay the same. */
   name: string;
+  /** Names the bytes that an answer vouches for. It is asked again when they change. */
+  vouchesFor?: string;
   text: string;
   options: { key: string; label: string }[];
   item?: string;

@@ -145,6 +145,36 @@ test("a half-made move survives kill -9, and so does a change to the draft meanw
   expect(view.items.map(({ text, status }) => `${text} ${status}`)).toEqual(["Tuesday. open", "Ben drives. agreed"]);
 });
 
+/** Ana, the author, has offered a fix for Ben's finding i-2, and he has yet to reply. */
+async function fixOffered() {
+  const { ana, ben } = await bothByHand("--mode", "review", "--as", "author", "--attach", "work.txt");
+  const attach = (name, text) => {
+    write(ana.cwd, { [name]: text });
+    return ana.run("attach", name);
+  };
+  await answers(ana, "Leaflet", "state-a-fact", "A leaflet.", "send");
+  await answers(ben, "raise-a-finding", "Price", "Line 1", "major", "A child reads it.", "They pay twice.", "send");
+  await ana.asked("move");
+  await attach("work.txt", "Second.");
+  await answers(ana, "say-it-is-fixed", "The price.", "send");
+  return { ana, ben, attach };
+}
+
+test("a confirmed fix is asked about again if the author attaches other bytes before it is sent", async () => {
+  const { ben, attach } = await fixOffered();
+  await answers(ben, "confirm-it-is-fixed", "The second is right.", "send");
+  await ben.asked("sign");
+  await attach("work.txt", "Third.");
+  await answers(ben, "i-2", "The third is right.");
+  expect(keys(await ben.asked("move"))).toContain("send");
+  await attach("work.txt", "Fourth.");
+  const again = await ben.asked("move");
+  expect(again.text).toMatch(/What did you check.*"work.txt" \(version 4\)/);
+  await ben.run("answer", again.id, "The fourth is right.");
+  await answers(ben, "send");
+  expect((await ben.asked("sign")).text).toContain("The fourth is right.");
+});
+
 test("a mistake is caught at its own question, and there is a way back from each", async () => {
   const { ana, ben } = await talk({ join: NO_AGENT });
   await ana.agent.play(propose("Date", "Monday."));
