@@ -25,8 +25,13 @@ export type Asker = (step: string, question: Question, signal: AbortSignal) => P
 export function handAgent(current: () => State, me: Side, asker: Asker, openFile: OpenFile): Agent {
   /** The answers that stand. Going back drops the last, and the interview is run again on the rest. */
   let answers: string[] = [];
-  /** Names the way that led here, so that no stored answer is taken for the answer to another question. */
-  let trail = "";
+  /**
+   * Name the way that led here, so that no stored answer is taken for the answer to another question.
+   * Each item has its own, so that a new answer about one leaves the rest of the reply standing.
+   */
+  const trails = new Map<string | undefined, string>();
+  /** Questions that they went back from. That vouches for nothing, so it holds when the bytes change. */
+  const declined = new Set<string>();
 
   return {
     info: { kind: "none" },
@@ -46,7 +51,8 @@ export function handAgent(current: () => State, me: Side, asker: Asker, openFile
           ? null
           : obviousMove(state, me);
         if (obvious) return { move: obvious };
-        [answers, trail] = [[], ""];
+        answers = [];
+        trails.clear();
       }
 
       /** What they had typed before going back, by its place among the answers, to be offered again. */
@@ -59,10 +65,14 @@ export function handAgent(current: () => State, me: Side, asker: Asker, openFile
         const inWords = next.value.options.length === 0;
         const step = { ...next.value, problem: problem ?? next.value.problem };
         if (inWords) step.draft = typedBefore.get(place) ?? step.draft;
-        trail = state.suite.sha256(trail + step.name);
+        const trail = state.suite.sha256((trails.get(step.item) ?? step.item ?? "") + step.name);
+        trails.set(step.item, trail);
         const key = trail + (step.vouchesFor ?? "");
-        const typed = await asker(key, questionFor(step, interview.staged(), answers.length > 0), signal);
+        const inThisTurn = `${state.moves} ${state.sides[me].passes} ${trail}`;
+        const question = questionFor(step, interview.staged(), answers.length > 0);
+        const typed = declined.has(inThisTurn) ? BACK.key : await asker(key, question, signal);
         const answer = meaningOf(step, typed.trim());
+        if (answer === null && step.vouchesFor) declined.add(inThisTurn);
         problem = answer === null ? null : step.objection(answer);
         if (answer === null) answers.pop();
         else if (!problem) answers.push(answer);

@@ -172,13 +172,12 @@ export class Interview {
   #dealWith(item: Item, optional: boolean): Asking {
     const draft = this.#draft;
     const handBack = this.#choices(item).find(({ rule }) => rule.onItem?.act === "REJECT");
-    const theirFiles = this.#state.attached.filter(({ by }) => by !== this.#me).length;
     const prompt = adviceOn(draft, item);
     const text = [describeItem(draft, item), prompt].filter(Boolean).join("\n");
-    return choose({ name: `${item.id} ${item.since} ${theirFiles}`, text, prompt, item: item.id }, [
+    return choose({ name: `${item.id} ${item.since}`, text, prompt, item: item.id }, [
       ...this.#offers(item),
       ...(handBack && !optional ? [{ label: "Ask", take: () => this.#askAbout(item, handBack.rule) }] : []),
-      ...this.#reading(),
+      ...this.#reading(item.id),
       ...(optional ? [leaf("Leave it", () => {})] : this.#offers(null).slice(-1)),
     ]);
   }
@@ -193,20 +192,22 @@ export class Interview {
     this.#add({ op: handBack.name, id: item.id, reason: problem ? text : "Only for now: I have a question first." });
   }
 
-  #reading(): Offer[] {
+  #reading(item?: string): Offer[] {
+    // The list and a file share a name, since a second attachment puts the list where the only file was.
+    const step = { name: "file", item };
     const offers = standingAttachments(this.#state)
       .reverse()
       .map((file) => ({
         key: `file-${this.#state.attached.indexOf(file) + 1}`,
         label: fileLabel(this.#draft, file),
         take: () =>
-          choose({ name: "file", text: describeFile(this.#draft, file, this.#openFile(file)) }, [
+          choose({ ...step, text: describeFile(this.#draft, file, this.#openFile(file)) }, [
             leaf(BACK.label, () => {}),
           ]),
       }));
     const [first] = offers;
     if (!first) return [];
-    const take = offers.length === 1 ? first.take : () => choose({ name: "files", text: "Which one?" }, offers);
+    const take = offers.length === 1 ? first.take : () => choose({ ...step, text: "Which one?" }, offers);
     return [{ label: "Read an attachment", take }];
   }
 

@@ -11,7 +11,7 @@ export interface Hand {
 }
 
 export interface Step extends Partial<Pick<Hand, "prompt" | "problem" | "changeable">> {
-  /** An answer holds for as long as this and the names before it stay the same. */
+  /** An answer holds for as long as this and the earlier names about the same item, or about none, stay the same. */
   name: string;
   /** Names the bytes that an answer vouches for. It is asked again when they change. */
   vouchesFor?: string;

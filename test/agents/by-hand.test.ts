@@ -160,6 +160,30 @@ async function fixOffered() {
   return { ana, ben, attach };
 }
 
+test("their attachment leaves a half-made reply standing, even if a confirmed fix is then taken back", async () => {
+  const { ana, ben, attach } = await fixOffered();
+  await answers(ben, "confirm-it-is-fixed", "The second is right.");
+  await answers(ben, "raise-a-finding", "Date", "Line 2", "minor", "A leap year.", "It is a day out.");
+  await ben.asked("move");
+  await attach("work.txt", "Third.");
+  await answers(ben, "back", "read-an-attachment", "back", "it-still-stands", "The third undoes it.");
+  const menu = await ben.asked("move");
+  expect(menu.text).toContain('upheld "Price", raised "Date"');
+  await attach("logo.txt", "A logo.");
+  expect((await answers(ben, "send")).text).toBe(menu.text);
+  expect((await ana.asked("move")).text).toContain("The third undoes it.");
+});
+
+test("having read the only attachment is not asked about again when a second comes", async () => {
+  const { ana, ben } = await bothByHand("--attach", "work.txt");
+  await answers(ana, "Leaflet", "ask", "Is it clear?", "send");
+  await answers(ben, "read-an-attachment", "back", "answer", "Mostly.", "add-a-term", "Date", "Monday.");
+  const menu = await ben.asked("move");
+  write(ana.cwd, { "logo.txt": "A logo." });
+  await ana.run("attach", "logo.txt");
+  expect((await ben.asked("move")).text).toBe(menu.text);
+});
+
 test("a confirmed fix is asked about again if the author attaches other bytes before it is sent", async () => {
   const { ben, attach } = await fixOffered();
   await answers(ben, "confirm-it-is-fixed", "The second is right.", "send");
