@@ -7,7 +7,6 @@ import { getConversation, type Listing } from "../home/conversations.ts";
 import { outboxOf } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
-import { newsAfter } from "../home/news.ts";
 import { LIVE } from "../person/choose.ts";
 import { end } from "../person/end.ts";
 import { until } from "../person/follow.ts";
@@ -23,9 +22,6 @@ import { attending, markTold } from "./told.ts";
 /** How long to wait for the runner to act on an answer, in case that brings the next ask. */
 const PATIENCE_MS = 3000;
 
-/** Notices that a person must not answer an ask of that kind without having seen. */
-const NOTICES: Partial<Record<Ask["kind"], string>> = { words: "stranger" };
-
 const ROOMIER = "\nFor more room, press Esc and use /seshi:web.";
 
 function wordsField(ask: Ask): Form["words"] {
@@ -37,9 +33,6 @@ function wordsField(ask: Ask): Form["words"] {
 }
 
 function formFor(home: Home, ask: Ask, problem: string): Form {
-  const notices = newsAfter(home, ask.conversation, 0).flatMap(({ item }) =>
-    item.type === "notice" && item.kind === NOTICES[ask.kind] ? [item.text] : [],
-  );
   // Claude Code cuts a long option short, so then they are all spelt out above.
   const spelt = ask.options.some(({ label }) => Buffer.byteLength(label) > FITS.option);
   const options = ask.options.map(({ key, label }) => ({ key, label: spelt ? `${key}: ${label}` : label }));
@@ -47,7 +40,7 @@ function formFor(home: Home, ask: Ask, problem: string): Form {
     head: `${headOf(getConversation(home, ask.conversation))}\nPlease ${ASK_WORDS[ask.kind]}.${ask.kind === "sign" ? ROOMIER : ""}`,
     text: [
       problem,
-      ...notices,
+      ...input.warningsFor(home, ask),
       ask.text + (ask.kind === "agent" ? terminalNote(ask.text) : ""),
       ...(spelt ? options.map(({ label }) => `- ${forLine(label)}`) : []),
     ]

@@ -6,6 +6,7 @@ import { getConversation, shortId } from "../home/conversations.ts";
 import { enqueue, type Note } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
+import { newsAfter } from "../home/news.ts";
 import type { Attachment, Body, Channel } from "../protocol/events.ts";
 import { prose } from "../protocol/fields.ts";
 import { LIMITS } from "../protocol/limits.ts";
@@ -88,6 +89,19 @@ function tooLate(): BadInput {
   return new BadInput(
     "That ask is closed: it was answered already, or its cause has gone. Your answer was not used. Run seshi to see what needs you now.",
   );
+}
+
+/** Notices that a person must not answer an ask of that kind without having seen. */
+const WARNINGS: Partial<Record<AskKind, string>> = { words: "stranger" };
+
+/** For a face that may show the ask without the notices that came before it. */
+export function warningsFor(home: Home, { conversation, kind }: Ask): string[] {
+  if (!WARNINGS[kind]) return [];
+  const texts = newsAfter(home, conversation, 0).flatMap(({ item }) =>
+    item.type === "notice" && item.kind === WARNINGS[kind] ? [item.text] : [],
+  );
+  // Each restart tells them again.
+  return [...new Set(texts)];
 }
 
 /** Asks that words alone can answer. They go to one's own agent, and never leave. */

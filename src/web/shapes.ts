@@ -129,6 +129,7 @@ export interface AskView extends Pick<Ask, "id" | "kind" | "options" | "item" | 
   heading: string;
   blocks: Block[];
   takesWords: boolean;
+  warnings: string[];
   safetyWords?: string[];
   signing?: NonNullable<Ask["signing"]> & { document: Tree[] };
 }

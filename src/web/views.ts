@@ -5,7 +5,7 @@ import { noteAbout, outboxOf, unsentBody } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { earlierWording, isDone, isInDraft, replyTo, statusOf } from "../person/draft.ts";
 import type { Follower, Update } from "../person/follow.ts";
-import { takesWords } from "../person/input.ts";
+import { takesWords, warningsFor } from "../person/input.ts";
 import {
   ASK_WORDS,
   doingWords,
@@ -124,7 +124,7 @@ function filesOf(state: State, me: Side): FileView[] {
 }
 
 /** Null for a sign ask whose terms are no longer the draft's: its runner is about to close it. */
-function askOf(ask: Ask, { log: { state }, conversation }: Follower): AskView | null {
+function askOf(ask: Ask, { home, log: { state }, conversation }: Follower): AskView | null {
   const { id, kind, options, item, draft, hand, signing } = ask;
   const view = {
     id,
@@ -135,6 +135,7 @@ function askOf(ask: Ask, { log: { state }, conversation }: Follower): AskView | 
     hand,
     heading: fieldLabel(ASK_WORDS[kind]),
     takesWords: takesWords(ask),
+    warnings: warningsFor(home, ask),
   };
   if (signing) {
     if (!state || termsOf(state).hash !== signing.terms) return null;

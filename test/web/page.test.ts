@@ -102,6 +102,16 @@ test("two people, one with no agent, go from an invite to signed by clicking", a
   expect(await his.locator("body").innerText()).toBe(await his.locator(".paper").innerText());
 });
 
+test("a known name with a new key is called a stranger on the safety words' card", async () => {
+  const { ben } = await signedTalk();
+  const namesake = await party("Ana");
+  const { conversation: id, invite } = await namesake.begin("start", "--listen", "127.0.0.1:0").next("invite");
+  ben.begin("join", invite);
+  await ben.asked("words");
+  const page = await browse(ben, id);
+  expect(await page.locator(".ask-words").innerText()).toContain("This is a stranger");
+});
+
 test("a whisper stays private, and saying something over a private question is confirmed first", async () => {
   const { ana, ben, id } = await talk();
   await ana.agent.play(propose("Price", "The price is $40."));

@@ -52,6 +52,13 @@ function Question({ ask }: { ask: AskView }): VNode {
         </ol>
       )}
       <Blocks blocks={ask.blocks} />
+      {/* Beside the buttons, since the top of a card may be out of view. */}
+      {ask.warnings.map((warning) => (
+        <p key={warning} class="flag" role="alert">
+          <Icon name="flag" />
+          <bdi>{warning}</bdi>
+        </p>
+      ))}
       <div class="options">
         {ask.options.map(({ key, label }) => (
           <Button
