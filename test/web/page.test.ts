@@ -112,6 +112,16 @@ test("a known name with a new key is called a stranger on the safety words' card
   expect(await page.locator(".ask-words").innerText()).toContain("This is a stranger");
 });
 
+test("a conversation that never began says why, and what to do", async () => {
+  const [ana, ben] = [await party("Ana"), await party("Ben")];
+  const { conversation: id, invite } = await ana.begin("start", "--listen", "127.0.0.1:0").next("invite");
+  const page = await browse(ana, id);
+  ben.begin("join", invite);
+  await page.shows("They match");
+  await ben.answer("words", "no");
+  await page.shows(/Ben refused the safety words.*Speak to them/, page.locator(".ending"));
+});
+
 test("a whisper stays private, and saying something over a private question is confirmed first", async () => {
   const { ana, ben, id } = await talk();
   await ana.agent.play(propose("Price", "The price is $40."));

@@ -3,7 +3,7 @@ import { Fragment, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { FileView, Happening, OpView, Who } from "../shapes.ts";
 import { AskCard } from "./asks.tsx";
-import { Button, Command, Empty, Icon } from "./controls.tsx";
+import { Button, Command, Empty, Icon, Problem } from "./controls.tsx";
 import type { View } from "./live.ts";
 import { capital, Fields, Time, Wording, Words } from "./text.tsx";
 
@@ -142,7 +142,10 @@ function Now({ view }: { view: View }): VNode | null {
   if (head.ended) {
     return (
       <div class={`ending ${head.phase}`}>
-        <strong>{head.phase === "signed" ? "Signed by you both" : capital(head.status)}</strong>
+        <div>
+          <strong>{head.phase === "signed" ? "Signed by you both" : capital(head.status)}</strong>
+          {!head.hasRecord && <Problem text={head.failure ?? ""} />}
+        </div>
         {head.hasRecord && (
           <a class="button plain" href={`#/${id}/record`}>
             Read the record
