@@ -216,6 +216,31 @@ test("it marks what changed since the last look, even from another browser, and 
   await page.shows("Since you last looked: 1 move, and 1 item changed.");
 });
 
+test("after a look at the inbox, it marks what came meanwhile and nothing that was seen", async () => {
+  const { ana, ben, id } = await talk();
+  await ana.agent.play(propose("Price", "The price is $40."));
+  await ben.agent.turn();
+  const page = await browse(ana, id);
+  const leaveAfter = async (moves) => {
+    await expect
+      .poll(() => inHome(ana, "SELECT activity ->> '$.looked.moves' AS n FROM conversations"))
+      .toEqual([{ n: moves }]);
+    await page.locator("a.brand").click();
+    await page.locator(".inbox").waitFor();
+  };
+  await leaveAfter(1);
+  ben.agent.send(move(counter("i-1", "The price is $30.")));
+  await page.shows("1 new");
+  await page.locator(".row").click();
+  await page.shows("Move 2");
+  expect(await texts(page, ".catch-up p")).toEqual(["Since you last looked: 1 move, and 1 item changed."]);
+
+  await leaveAfter(2);
+  await page.locator(".row").click();
+  await page.shows("Move 2");
+  expect(await texts(page, ".catch-up, .divider")).toEqual([]);
+});
+
 test("a long conversation opens on its end, and the rest is a click away", async () => {
   const ana = await party("Ana");
   const { live } = buildHome(ana.home, { conversations: 2, moves: 124 });

@@ -11,12 +11,13 @@ export interface View extends Parts {
 }
 
 interface Known {
+  watch: string | null;
   rows: Row[] | null;
   view: View | null;
   trouble: Frame["trouble"];
 }
 
-export interface Live extends Known {
+export interface Live extends Omit<Known, "watch"> {
   lost: boolean;
   reconnect(): void;
 }
@@ -29,7 +30,11 @@ function advanced(view: View | null, progress: Progress): View | null {
   return { ...view, ...progress, items, happenings: [...view.happenings, ...progress.happenings] };
 }
 
-function told(known: Known, { inbox, progress, trouble }: Frame): Known {
+function told(known: Known, news: Frame | Pick<Known, "watch">): Known {
+  // A view goes stale once it is left, and what counts as unseen is taken from the first one that is shown.
+  if ("watch" in news) return { ...known, ...news, view: null };
+  const { inbox, progress, trouble } = news;
+  if (progress && progress.id !== known.watch) return known;
   if (progress) return { ...known, view: advanced(known.view, progress), trouble: undefined };
   if (!inbox) return { ...known, trouble };
   const replaced = new Set([...inbox.gone, ...inbox.rows.map(({ id }) => id)]);
@@ -38,7 +43,7 @@ function told(known: Known, { inbox, progress, trouble }: Frame): Known {
 }
 
 export function useLive(watch: string | null): Live {
-  const [known, tell] = useReducer(told, { rows: null, view: null, trouble: undefined });
+  const [known, tell] = useReducer(told, { watch, rows: null, view: null, trouble: undefined });
   const [socket, setSocket] = useState<WebSocket | null>(null);
   const [lost, setLost] = useState(false);
   const current = useRef<WebSocket | null>(null);
@@ -62,6 +67,7 @@ export function useLive(watch: string | null): Live {
     addEventListener("focus", returned);
     return () => removeEventListener("focus", returned);
   }, []);
+  useLayoutEffect(() => tell({ watch }), [watch]);
   useLayoutEffect(() => socket?.send(JSON.stringify({ watch })), [socket, watch]);
 
   const view = known.view?.id === watch ? known.view : null;
