@@ -125,6 +125,9 @@ export interface Block {
   text: string;
 }
 
+/** An item as an unsent reply by hand would leave it. */
+export type Staged = NonNullable<Ask["hand"]>["staged"][number];
+
 export interface AskView extends Pick<Ask, "id" | "kind" | "options" | "item" | "draft" | "hand"> {
   heading: string;
   blocks: Block[];
@@ -140,6 +143,8 @@ export interface Parts {
   asks: AskView[];
   files: FileView[];
   unsent: { id: string; private: boolean; text: string }[];
+  /** A reply by hand, from Send until it is in the log. */
+  sending: Staged[];
 }
 
 export interface Progress extends Partial<Parts> {

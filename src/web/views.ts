@@ -24,9 +24,10 @@ import { other, type Side } from "../protocol/sides.ts";
 import { namesOf, type State } from "../protocol/state.ts";
 import { termsOf } from "../protocol/terms.ts";
 import { fieldLabel, type OpLine } from "../protocol/transcript.ts";
+import { turnOf } from "../runner/desk.ts";
 import { noteFor } from "../runner/private.ts";
 import { treeOf } from "./markdown.ts";
-import type { AskView, Block, FileView, Happening, Head, ItemView, OpView, Parts, Row, Who } from "./shapes.ts";
+import type { AskView, Block, FileView, Happening, Head, ItemView, OpView, Parts, Row, Staged, Who } from "./shapes.ts";
 
 /** The one way to the browser. Every string is made safe here, so that no view can forget to. */
 export function forBrowser(value: unknown): string {
@@ -65,7 +66,21 @@ export function partsOf(follower: Follower): Parts {
     return text ? [{ id: event, private: !body, text }] : [];
   });
   const files = log.state ? filesOf(log.state, conversation.side) : [];
-  return { head: headOf(follower), asks: asks.flatMap((ask) => askOf(ask, follower) ?? []), files, unsent };
+  return {
+    head: headOf(follower),
+    asks: asks.flatMap((ask) => askOf(ask, follower) ?? []),
+    files,
+    unsent,
+    sending: sendingOf(follower),
+  };
+}
+
+/** From the ask and not the outbox, which a stopped runner has yet to put the move in. */
+function sendingOf({ home, id, conversation, log: { state } }: Follower): Staged[] {
+  if (!state || state.ending) return [];
+  const turn = turnOf(state, conversation.side);
+  const last = liveAsks(home, id).findLast(({ kind, cause }) => kind === "move" && cause.startsWith(turn));
+  return (last?.answer?.key === "send" && last.hand?.staged) || [];
 }
 
 function isSigning(home: Home, id: string): boolean {

@@ -371,6 +371,25 @@ test("at 380 px, by keyboard alone, a person accepts and signs", async () => {
   await ending(both, "signed");
 });
 
+test("a reply by hand stays in view from Send until the relay has it", async () => {
+  const { ana, ben, id } = await talk({ join: ["--agent", "none"] });
+  await ana.agent.play(propose("Price", "The price is $40."));
+  const page = await browse(ben, id);
+  await page.push("Change");
+  await page.locator("#i-1").getByRole("textbox").fill("The price is $25.");
+  await page.push("Use this wording");
+  await page.shows("Reworded, not sent");
+  await ana.running.kill("SIGTERM");
+  await page.push("Send");
+  await page.shows(/Not sent yet.*The price is \$25\./, page.locator(".transcript"));
+  await page.reload();
+  await page.shows("Reworded, not sent");
+
+  ana.begin("resume");
+  await page.shows("Move 2");
+  expect(await page.getByText(/not sent/i).count()).toBe(0);
+});
+
 test("a double click accepts one term, not two", async () => {
   const { ana, ben, id } = await talk({ join: ["--agent", "none"] });
   await ana.agent.play(propose("One", "The first."), propose("Two", "The second."));

@@ -3,13 +3,11 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { counted } from "../../counted.ts";
-import type { AskView, ItemView, StepView } from "../shapes.ts";
+import type { ItemView, Staged, StepView } from "../shapes.ts";
 import { Button, Empty, Icon } from "./controls.tsx";
 import { type Hand, HandPanel, useHand } from "./hand.tsx";
 import type { View } from "./live.ts";
 import { capital, Fields, Name, Wording, Words } from "./text.tsx";
-
-type Staged = NonNullable<AskView["hand"]>["staged"][number];
 
 function wordingBefore(steps: StepView[], position: number): string | undefined {
   return steps.findLast(({ at, text }) => at < position && text !== undefined)?.text;
@@ -72,13 +70,13 @@ interface ItemProps {
   item: ItemView;
   since: number | null;
   hand: Hand | null;
+  staged?: Staged;
   /** An ask is open about it. */
   asked: boolean;
 }
 
-function Item({ item, since, hand, asked }: ItemProps): VNode {
+function Item({ item, since, hand, staged, asked }: ItemProps): VNode {
   const { id, steps, reply } = item;
-  const staged = hand?.ask.hand?.staged.find((each) => each.id === id);
   const inHand = hand?.ask.item === id ? hand : null;
   const fresh = changedSince(item, since);
   const seen = fresh && since !== null ? wordingBefore(steps, since) : undefined;
@@ -124,7 +122,7 @@ function Item({ item, since, hand, asked }: ItemProps): VNode {
 
 /** Laid out again only when something about it has changed, since a draft may hold hundreds. */
 function KeptItem(props: ItemProps): VNode {
-  return useMemo(() => <Item {...props} />, [props.item, props.since, props.hand, props.asked]);
+  return useMemo(() => <Item {...props} />, [props.item, props.since, props.hand, props.staged, props.asked]);
 }
 
 function Findings({ findings }: { findings: ItemView[] }): VNode {
@@ -168,7 +166,8 @@ export function Draft({ view, since, onCaughtUp }: { view: View; since: number |
   const { items, head, asks, happenings } = view;
   const hand = useHand(view);
   const shown = items.filter(({ inDraft, id }) => inDraft || hand?.ask.item === id);
-  const added = hand?.ask.hand?.staged.filter(({ id }) => !shown.some((item) => item.id === id)) ?? [];
+  const reply = hand?.ask.hand?.staged ?? view.sending;
+  const added = reply.filter(({ id }) => !shown.some((item) => item.id === id));
   const findings = items.filter(({ kind }) => kind === "finding");
   const open = items.filter(({ tone }) => tone !== "settled" && tone !== "aside").length;
   const newMoves = since === null ? 0 : happenings.filter(({ type, at }) => type === "move" && at >= since).length;
@@ -214,6 +213,7 @@ export function Draft({ view, since, onCaughtUp }: { view: View; since: number |
             item={item}
             since={since}
             hand={hand}
+            staged={reply.find(({ id }) => id === item.id)}
             asked={asks.some((ask) => ask.item === item.id)}
           />
         ))}

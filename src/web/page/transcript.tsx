@@ -1,7 +1,7 @@
 // What has happened, oldest first, and then whatever needs the person.
 import { Fragment, type VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { FileView, Happening, OpView, Who } from "../shapes.ts";
+import type { FileView, Happening, OpView, Staged, Who } from "../shapes.ts";
 import { AskCard } from "./asks.tsx";
 import { Button, Command, Empty, Icon, Problem } from "./controls.tsx";
 import type { View } from "./live.ts";
@@ -70,6 +70,25 @@ function Move({ move, attached }: { move: Of<"move">; attached: VNode }): VNode 
         ))}
       </ul>
       {attached}
+    </article>
+  );
+}
+
+function Sending({ reply }: { reply: Staged[] }): VNode {
+  return (
+    <article class="entry">
+      <span class="avatar" aria-hidden="true">
+        <Icon name="pen" />
+      </span>
+      <header>
+        <strong>You, by hand</strong>
+        <span class="when">Not sent yet</span>
+      </header>
+      <ul class="ops">
+        {reply.map(({ id, did, title, text, note }) => (
+          <Op key={id} op={{ did, item: id, title, text, fields: note ? [["You", note]] : [] }} />
+        ))}
+      </ul>
     </article>
   );
 }
@@ -189,7 +208,7 @@ function Now({ view }: { view: View }): VNode | null {
 }
 
 export function Transcript({ view, since }: { view: View; since: number | null }): VNode {
-  const { happenings, unsent } = view;
+  const { happenings, unsent, sending } = view;
   const [from, setFrom] = useState(Math.max(0, happenings.length - FIRST_SHOWN));
   const [behind, setBehind] = useState(false);
   const scroller = useRef<HTMLDivElement>(null);
@@ -226,6 +245,7 @@ export function Transcript({ view, since }: { view: View; since: number | null }
         {unsent.map(({ id, text, private: isPrivate }) => (
           <Spoken key={id} who={{ name: "", mine: true }} text={text} isPrivate={isPrivate} when="Not sent yet" />
         ))}
+        {sending.length > 0 && <Sending reply={sending} />}
         <Now view={view} />
       </div>
       {behind && (
