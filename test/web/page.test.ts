@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { buildHome } from "../../bench/fixtures.ts";
 import { inHome } from "../support/disk.ts";
 import { browse, needsChromium, newBrowser, sign } from "../support/page.ts";
+import { write } from "../support/repository.ts";
 import {
   accept,
   agreeable,
@@ -388,6 +389,45 @@ test("a reply by hand stays in view from Send until the relay has it", async () 
   ana.begin("resume");
   await page.shows("Move 2");
   expect(await page.getByText(/not sent/i).count()).toBe(0);
+});
+
+test("a half-typed wording outlasts an attachment, and Cancel drops it", async () => {
+  const { ana, ben, id } = await talk({ join: ["--agent", "none"] });
+  await ana.agent.play(propose("Price", "The price is $40."));
+  const page = await browse(ben, id);
+  await page.push("Change");
+  const wording = page.locator("#i-1").getByRole("textbox");
+  await wording.fill("The price is $25, if");
+  const before = await wording.elementHandle();
+  write(ana.cwd, { "logo.txt": "A logo." });
+  await ana.run("attach", "logo.txt");
+  await before.waitForElementState("hidden");
+  expect(await wording.inputValue()).toBe("The price is $25, if");
+  await page.push("Cancel");
+  await page.push("Change");
+  expect(await wording.inputValue()).toBe("The price is $40.");
+});
+
+test("half-typed words outlast a look at the inbox, with who is to hear them", async () => {
+  const { ana, id } = await talk();
+  await ana.agent.play(escalate(undefined, "How many seats?", "Five", "Ten"));
+  const page = await browse(ana, id);
+  const awayAndBack = async () => {
+    await page.locator("a.brand").click();
+    await page.locator(".inbox .row").click();
+  };
+  await page.getByLabel("Your own words").fill("Seven, or");
+  await page.getByLabel("Whisper to your agent").fill("My limit is");
+  await awayAndBack();
+  expect(await page.getByLabel("Your own words").inputValue()).toBe("Seven, or");
+  expect(await page.getByLabel("Whisper to your agent").inputValue()).toBe("My limit is");
+
+  await page.getByRole("radio", { name: "Say" }).check();
+  await awayAndBack();
+  expect(await page.getByLabel("Say to both sides").inputValue()).toBe("My limit is");
+  await page.getByLabel("Say to both sides").fill("");
+  await awayAndBack();
+  expect(await page.getByLabel("Whisper to your agent").inputValue()).toBe("");
 });
 
 test("a double click accepts one term, not two", async () => {

@@ -5,6 +5,7 @@ import type { AskView, Block } from "../shapes.ts";
 import { Button, Dialog, Field, Icon, Problem, useAction } from "./controls.tsx";
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
+import { useTyped } from "./typed.ts";
 
 export function answer(ask: AskView, given: { key?: string; words?: string }): Promise<object> {
   return call(`/asks/${ask.id}/answer`, given);
@@ -37,7 +38,7 @@ function Pointer({ ask, text, to, label }: { ask: AskView; text: string; to: str
 }
 
 function Question({ ask }: { ask: AskView }): VNode {
-  const [words, setWords] = useState("");
+  const [{ words }, update] = useTyped(ask.id);
   const [ending, setEnding] = useState(false);
   const action = useAction();
   const give = (key?: string): void => action.run(() => answer(ask, { key, words }));
@@ -77,7 +78,7 @@ function Question({ ask }: { ask: AskView }): VNode {
             label="Your own words, which stay private"
             placeholder={`${ask.options.length > 0 ? "Or your" : "Your"} own words, in private`}
             value={words}
-            onChange={setWords}
+            onChange={(text) => update(() => ({ words: text }))}
             onSubmit={() => give()}
           />
           <Button disabled={!words.trim()} onPress={() => give()}>

@@ -5,32 +5,32 @@ import { Button, Dialog, Field, Icon, Problem, useAction } from "./controls.tsx"
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
 import { Words } from "./text.tsx";
-
-type Audience = "say" | "whisper";
+import { type Audience, useTyped } from "./typed.ts";
 
 export function Composer({ view: { id, head } }: { view: View }): VNode {
-  const [chosen, setChosen] = useState<Audience | null>(null);
-  const [words, setWords] = useState("");
+  const [{ words, audience: chosen }, update] = useTyped(id);
   const [confirming, setConfirming] = useState(false);
   const action = useAction();
   const audience = chosen ?? (head.byHand ? "say" : "whisper");
   const peer = head.peer ? <bdi>{head.peer}</bdi> : "the other person";
 
-  const typed = (text: string): void => {
-    // From the first key on, only the person can change who will hear it.
-    setChosen(audience);
-    setWords(text);
-  };
+  // From the first key on, only the person can change who will hear it.
+  const typed = (text: string): void => update(() => ({ words: text, audience }));
   const send = (to: Audience, confirmed = false): void =>
     action.run(async () => {
       setConfirming(false);
       const { confirm } = await call<{ confirm?: boolean }>(`/conversations/${id}/${to}`, { words, confirmed });
       if (confirm) setConfirming(true);
-      else setWords((now) => (now.startsWith(words) ? now.slice(words.length) : now));
+      else update(({ words: now }) => ({ words: now.startsWith(words) ? now.slice(words.length) : now }));
     });
   const choice = (value: Audience, icon: "say" | "lock", label: string): VNode => (
     <label>
-      <input type="radio" name="audience" checked={audience === value} onChange={() => setChosen(value)} />
+      <input
+        type="radio"
+        name="audience"
+        checked={audience === value}
+        onChange={() => update(() => ({ audience: value }))}
+      />
       <Icon name={icon} />
       {label}
     </label>

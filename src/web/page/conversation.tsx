@@ -124,7 +124,7 @@ export function Conversation({ view, tab: wanted, detail }: { view: View; tab: s
     <div class={`conversation on-${tab || "talk"}`}>
       <Heading view={view} tab={tab} />
       {(!head.ended || head.undelivered) && !head.running && <Stopped view={view} />}
-      {/* Hidden and not removed, so that half-typed words outlast a look at another screen. */}
+      {/* Hidden and not removed, so that the place in each outlasts a look at another screen. */}
       <div class="split">
         <section class="talk" aria-label="Transcript">
           <Transcript view={view} since={since} />

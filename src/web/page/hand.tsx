@@ -10,6 +10,7 @@ import { Button, Field, Problem, useAction } from "./controls.tsx";
 import { call } from "./link.ts";
 import type { View } from "./live.ts";
 import { Wording } from "./text.tsx";
+import { forgetTyped, useTyped } from "./typed.ts";
 
 const GO_TO_ITEM = "go-to-an-item";
 const KINDS: Record<string, "primary" | "quiet"> = {
@@ -30,6 +31,8 @@ export interface Hand {
   /** The wording that is being edited, where the answer is a new one. */
   rewording?: string;
   conversation: string;
+  /** Names the question, which opens again as a new ask whenever the draft changes. */
+  question: string;
   give(given: { key?: string; words?: string }): void;
   cancel(): void;
   goTo(item: string): void;
@@ -56,15 +59,20 @@ export function useHand({ id, asks, head, items }: View): Hand | null {
 
   const standing = items.find((item) => item.id === ask.item)?.text;
   const answered = ask !== open;
-  const give: Hand["give"] = (given) => answered || action.run(() => answer(ask, given));
+  const question = JSON.stringify([id, head.moves, ask.item, ask.hand?.prompt]);
+  const settle = (work: () => Promise<object>): void => {
+    if (!answered) action.run(() => work().then(() => forgetTyped(question)));
+  };
+  const give: Hand["give"] = (given) => settle(() => answer(ask, given));
   return {
     ask,
     answered,
     rewording: standing && ask.draft && changesBetween(standing, ask.draft) ? standing : undefined,
     conversation: id,
+    question,
     give,
     problem: action.problem || (ask.hand?.problem ? `That did not work: ${ask.hand.problem}` : ""),
-    cancel: () => answered || action.run(() => call(`/asks/${ask.id}/cancel`, {})),
+    cancel: () => settle(() => call(`/asks/${ask.id}/cancel`, {})),
     goTo(item) {
       setWanted(item);
       give({ key: GO_TO_ITEM });
@@ -72,9 +80,9 @@ export function useHand({ id, asks, head, items }: View): Hand | null {
   };
 }
 
-function Typing({ hand: { ask, rewording, give, cancel } }: { hand: Hand }): VNode {
+function Typing({ hand: { ask, question, rewording, give, cancel } }: { hand: Hand }): VNode {
   const prompt = ask.hand?.prompt ?? ask.heading;
-  const [words, setWords] = useState(ask.draft ?? "");
+  const [{ words }, update] = useTyped(question, ask.draft);
   const submit = (): void => give({ words });
   return (
     <>
@@ -84,7 +92,7 @@ function Typing({ hand: { ask, rewording, give, cancel } }: { hand: Hand }): VNo
           label={prompt}
           long={rewording !== undefined}
           value={words}
-          onChange={setWords}
+          onChange={(text) => update(() => ({ words: text }))}
           onSubmit={submit}
           onEscape={ask.hand?.cancellable ? cancel : undefined}
         />

@@ -6,6 +6,7 @@ import { answer } from "./asks.tsx";
 import { Button, Dialog, Empty, Field, Icon, Problem, useAction } from "./controls.tsx";
 import type { View } from "./live.ts";
 import { Paper } from "./text.tsx";
+import { useTyped } from "./typed.ts";
 
 const TITLES = {
   none: "Nothing waits for your signature",
@@ -15,7 +16,7 @@ const TITLES = {
 
 function Decision({ ask, view: { id, head } }: { ask: AskView; view: View }): VNode {
   const [step, setStep] = useState<"sign" | "back" | null>(null);
-  const [note, setNote] = useState("");
+  const [{ words: note }, update] = useTyped(ask.id);
   const action = useAction();
   const sign = (): void => action.run(() => answer(ask, { key: "sign" }));
   const sendBack = (): void =>
@@ -75,7 +76,7 @@ function Decision({ ask, view: { id, head } }: { ask: AskView; view: View }): VN
             label="What should change?"
             placeholder="What should change?"
             value={note}
-            onChange={setNote}
+            onChange={(words) => update(() => ({ words }))}
             onSubmit={sendBack}
           />
           <Problem text={action.problem} />
