@@ -32,9 +32,13 @@ function wordsField(ask: Ask): Form["words"] {
   return { hint: "The other side will read this.", draft: ask.draft?.includes("\n") ? undefined : ask.draft };
 }
 
+/** Claude Code cuts a long option short, so then they are all spelt out above, by their keys. */
+function isSpelt({ options }: Ask): boolean {
+  return options.some(({ label }) => Buffer.byteLength(label) > FITS.option);
+}
+
 function formFor(home: Home, ask: Ask, problem: string): Form {
-  // Claude Code cuts a long option short, so then they are all spelt out above.
-  const spelt = ask.options.some(({ label }) => Buffer.byteLength(label) > FITS.option);
+  const spelt = isSpelt(ask);
   const options = ask.options.map(({ key, label }) => ({ key, label: spelt ? `${key}: ${label}` : label }));
   return {
     head: `${headOf(getConversation(home, ask.conversation))}\nPlease ${ASK_WORDS[ask.kind]}.${ask.kind === "sign" ? ROOMIER : ""}`,
@@ -73,7 +77,7 @@ async function answerOne(call: Call, ask: Ask): Promise<"answered" | "left" | "c
       continue;
     }
     try {
-      input.answer(home, ask, { ...filled, channel: "form" });
+      input.answer(home, ask, { ...filled, channel: "form" }, { numbered: isSpelt(ask) });
       return "answered";
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;

@@ -127,10 +127,10 @@ export function parseAnswer(ask: Ask, typed: string): Omit<Answer, "channel"> {
   return noted ? { key: noted, words: note } : { words: typed };
 }
 
-export function answer(home: Home, ask: Ask, given: Answer): void {
+/** Where the options were shown `numbered`, a lone digit is a slip in picking one. Elsewhere it is the answer. */
+export function answer(home: Home, ask: Ask, given: Answer, { numbered = true } = {}): void {
   const keys = ask.options.map(({ key }) => key);
-  const mistyped =
-    given.key === undefined && ask.kind === "question" && keys.length > 0 && /^\d$/.test(given.words?.trim() ?? "");
+  const mistyped = numbered && ask.kind === "question" && keys.length > 0 && /^\d$/.test(given.words?.trim() ?? "");
   if (given.key === undefined ? !takesWords(ask) || mistyped : !keys.includes(given.key)) {
     const choices = keys
       .map((key) => (key === "back" && ask.kind === "sign" ? "back (followed by your note)" : key))

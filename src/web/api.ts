@@ -73,7 +73,7 @@ export function api(home: Home, signal: AbortSignal): Hono {
   });
   post("/asks/:ask/answer", async (c) => {
     const chosen = await bodyOf(c, given);
-    answer(home, findAsk(home, c.req.param("ask") ?? ""), { ...chosen, channel: "web" });
+    answer(home, findAsk(home, c.req.param("ask") ?? ""), { ...chosen, channel: "web" }, { numbered: false });
   });
   post("/asks/:ask/cancel", async (c) => void cancel(home, findAsk(home, c.req.param("ask") ?? ""), "web"));
   return app;

@@ -271,6 +271,14 @@ describe("taking part", () => {
     expect(heard.join() + ana.running.stdout).not.toContain("Zebra");
   });
 
+  test("a digit is the answer where the form shows no numbers", async () => {
+    const { ben, call } = await opened();
+    await ben.agent.play({ ...escalate("Stay", "Go"), id: "i-1" });
+    await ben.asked("question");
+    await call("answer", {}, type("2"));
+    expect((await ben.agent.turn()).view.heard).toMatchObject([{ text: "2" }]);
+  });
+
   test("say sends nothing unconfirmed, lets the person pick who hears, and warns of an open question", async () => {
     const { ana, ben, call } = await opened();
     for (const fill of [decline, choose("not-now"), choose("other"), turnPage])

@@ -148,6 +148,17 @@ test("a whisper stays private, and saying something over a private question is c
   expect(hers.pushed.join()).not.toMatch(/\$55|\$35|Can you pay/);
 });
 
+test("a digit in one's own words is the answer, and picks no option", async () => {
+  const { ana, id } = await talk();
+  await ana.agent.play(escalate(undefined, "How many seats?", "Five", "Ten"));
+  const page = await browse(ana, id);
+  await page.getByLabel("Your own words").fill("2");
+  const answered = page.waitForResponse(/answer$/);
+  await page.push("Answer");
+  expect((await answered).ok()).toBe(true);
+  await expect.poll(() => texts(page, ".spoken.private .bubble > :last-child")).toEqual(["2"]);
+});
+
 test("new terms take the old ones' dialog with them, and sending back takes a private note", async () => {
   const { ana, ben, id } = await talk();
   ana.agent.reader = () => ({ concerns: [{ quote: "not before May", why: "The release is in March." }] });
