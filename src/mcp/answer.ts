@@ -45,7 +45,7 @@ function formFor(home: Home, ask: Ask, problem: string): Form {
     text: [
       problem,
       ...input.warningsFor(home, ask),
-      ask.text + (ask.kind === "agent" ? terminalNote(ask.text) : ""),
+      ask.text + terminalNote(ask.kind === "agent" ? ask.text : (ask.hand?.prompt ?? "")),
       ...(spelt ? options.map(({ label }) => `- ${forLine(label)}`) : []),
     ]
       .filter(Boolean)
