@@ -7,7 +7,7 @@ import { getConversation, type Listing } from "../home/conversations.ts";
 import { outboxOf } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
 import { isRunning } from "../home/lock.ts";
-import { LIVE } from "../person/choose.ts";
+import { LIVE, splitId } from "../person/choose.ts";
 import { end } from "../person/end.ts";
 import { until } from "../person/follow.ts";
 import * as input from "../person/input.ts";
@@ -121,15 +121,19 @@ async function pickLive(call: Call, given: string | undefined): Promise<Listing>
 }
 
 export const sayArguments = z.strictObject({
-  conversation: conversationArgument,
-  words: z.string().max(LIMITS.text).optional().describe("Exactly what the person typed. Left out, the form asks"),
+  words: z
+    .string()
+    .max(LIMITS.text)
+    .optional()
+    .describe("Exactly what the person typed, with any id at its start. Left out, the form asks"),
 });
 
-export async function say(call: Call, { conversation, words }: z.infer<typeof sayArguments>): Promise<string> {
+export async function say(call: Call, given: z.infer<typeof sayArguments>): Promise<string> {
   const { home, forms } = call;
+  const { id: conversation, words } = splitId(home, [given.words ?? ""]);
   const listing = await pickLive(call, conversation);
   const { id } = listing;
-  for (let text = words?.trim() ? words : undefined; ; ) {
+  for (let text = words.trim() ? words : undefined; ; ) {
     const warned = input.openQuestion(home, id) !== undefined;
     const warning = "Your agent has a private question open. /seshi:answer keeps it private.";
     const filled = await forms.ask({

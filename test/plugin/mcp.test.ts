@@ -317,6 +317,14 @@ describe("taking part", () => {
     expect(JSON.stringify(ben.agent.heard)).not.toContain("I give in");
   });
 
+  test("say takes a first word for an id only if it starts one", async () => {
+    const { ana, id, call } = await opened();
+    for (const words of ["150000 is my limit", `${id.slice(0, 8)} 150000 is my limit`]) {
+      await call("say", { words }, choose("both"));
+      expect((await ana.running.next("said")).text).toBe("150000 is my limit");
+    }
+  });
+
   test("where two conversations fit, their topics are in a form and not in the result", async () => {
     const first = await opened();
     const second = await opened(undefined, { ben: first.ben });
@@ -341,7 +349,7 @@ describe("looking", () => {
     await ana.run("end");
     const record = await ending({ ana, ben }, "unfinished");
     await call("decision", {}, choose("not-now"));
-    await call("say", { conversation: id, words: "Hello." });
+    await call("say", { words: `${id} Hello.` });
     expect(heard.join()).not.toMatch(THEIRS);
 
     await ben.run("trust", "Mallory", "1");
