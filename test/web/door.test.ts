@@ -37,12 +37,6 @@ async function served(me = person("Ana")) {
   return page;
 }
 
-// Linux answers on all of 127.0.0.0/8, so a socket bound more widely would be reached at another of those addresses.
-test.skipIf(process.platform !== "linux")("it listens on 127.0.0.1 alone", async () => {
-  const { url } = await served();
-  await expect(once(connect(url.port, "127.0.0.2"), "connect")).rejects.toThrow("ECONNREFUSED");
-});
-
 test("nothing is read or done without the token, or from a foreign Host or Origin", async () => {
   const { ana, ben, id } = await talk();
   await ana.agent.play(propose("Release", "On 1 March."));
@@ -97,6 +91,7 @@ test("it serves its own four files under a strict policy, on 127.0.0.1 alone", a
   }
   for (const path of ["/../main.cjs", "/%2e%2e/main.cjs", "/page/main.js"])
     expect([400, 404]).toContain((await send(path)).status);
+  // Linux answers on all of 127.0.0.0/8, so a socket bound more widely would be reached at another of those addresses.
   await expect(once(connect(Number(url.port), "127.0.0.2"), "connect")).rejects.toThrow();
   expect(readFileSync(join(PLUGIN, "dist/THIRD-PARTY-LICENSES.txt"), "utf8")).toMatch(/^preact \d/m);
 });
