@@ -61,6 +61,8 @@ export interface Head {
   /** The command for the other person, until they have joined. */
   invite?: string;
   amends?: string;
+  /** The conversation whose signed terms took the place of these. */
+  replacedBy?: string;
   events: number;
   moves: number;
   budget: number;

@@ -115,6 +115,7 @@ function headOf({ home, conversation, asks, log: { state } }: Follower): Head {
     usage: usageWords(activity.usage),
     invite: invite && joinCommand(invite),
     amends: state?.amends?.conversation,
+    replacedBy: summary.replacedBy,
     events: state?.length ?? 0,
     moves: state?.moves ?? 0,
     budget: state?.budget ?? 0,

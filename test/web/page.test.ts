@@ -17,6 +17,7 @@ import {
   propose,
   ready,
   reject,
+  signBoth,
   signedTalk,
   talk,
 } from "../support/talk.ts";
@@ -338,7 +339,7 @@ test("a stopped conversation keeps what is said, and is resumed and ended from t
   expect(await page.locator(".row").count()).toBe(0);
 });
 
-test("an amendment shows what changes from the signed terms", async () => {
+test("an amendment shows what changes from the signed terms, and once signed is pointed to from them", async () => {
   const { ana, ben, id } = await signedTalk();
   const { conversation, invite } = await ana.begin("amend", id, "--listen", "127.0.0.1:0").next("invite");
   ben.begin("join", invite);
@@ -352,6 +353,14 @@ test("an amendment shows what changes from the signed terms", async () => {
   expect([await texts(page, "#i-1 del"), await texts(page, "#i-1 ins")]).toEqual([["1"], ["9"]]);
   await page.push("an earlier conversation");
   await page.shows("Both people signed.");
+  await page.shows("seshi amend");
+
+  await signBoth({ ana, ben });
+  await page.shows("These terms have been replaced", page.locator(".screen"));
+  expect(await texts(page, ".desk code")).not.toContainEqual(expect.stringMatching(/^seshi (amend|adopt)/));
+  await page.locator(".tab-talk").click();
+  await page.push("a newer conversation", page.locator(".ending"));
+  await page.shows(`seshi amend ${conversation.slice(0, 8)}`);
 });
 
 test("at 380 px, by keyboard alone, a person accepts and signs", async () => {

@@ -6,6 +6,14 @@ import { save } from "./link.ts";
 import type { View } from "./live.ts";
 import { Paper } from "./text.tsx";
 
+export function Replaced({ by }: { by: string }): VNode {
+  return (
+    <p>
+      These terms have been replaced by <a href={`#/${by}/record`}>a newer conversation</a>.
+    </p>
+  );
+}
+
 export function RecordScreen({ view: { id, head } }: { view: View }): VNode {
   const path = `/conversations/${id}/record`;
   const { value: tree, problem } = useFetched<Tree[]>(path, head.events);
@@ -13,6 +21,11 @@ export function RecordScreen({ view: { id, head } }: { view: View }): VNode {
   const short = id.slice(0, 8);
   return (
     <div class="screen">
+      {head.replacedBy && (
+        <div class="banner">
+          <Replaced by={head.replacedBy} />
+        </div>
+      )}
       <div class="desk">
         {tree ? (
           <Paper tree={tree} />
@@ -35,7 +48,7 @@ export function RecordScreen({ view: { id, head } }: { view: View }): VNode {
             <Problem text={action.problem} />
           </section>
           <section class="review">
-            {head.phase === "signed" && (
+            {head.phase === "signed" && !head.replacedBy && (
               <>
                 <h2>Put the terms in a repository</h2>
                 <Command text={`seshi adopt ${short}`} />
@@ -43,8 +56,12 @@ export function RecordScreen({ view: { id, head } }: { view: View }): VNode {
             )}
             <h2>Export it for anyone to check</h2>
             <Command text={`seshi export ${short}`} />
-            <h2>Take it up again</h2>
-            <Command text={`seshi amend ${short}`} />
+            {!head.replacedBy && (
+              <>
+                <h2>Take it up again</h2>
+                <Command text={`seshi amend ${short}`} />
+              </>
+            )}
           </section>
         </aside>
       </div>

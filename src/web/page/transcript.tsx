@@ -5,6 +5,7 @@ import type { FileView, Happening, OpView, Staged, Who } from "../shapes.ts";
 import { AskCard } from "./asks.tsx";
 import { Button, Command, Empty, Icon, Problem } from "./controls.tsx";
 import type { View } from "./live.ts";
+import { Replaced } from "./record.tsx";
 import { capital, Fields, Time, Wording, Words } from "./text.tsx";
 
 /** A long conversation opens on its end. */
@@ -160,9 +161,10 @@ function Now({ view }: { view: View }): VNode | null {
   const { id, head, asks, happenings } = view;
   if (head.ended) {
     return (
-      <div class={`ending ${head.phase}`}>
+      <div class={head.replacedBy ? "ending" : `ending ${head.phase}`}>
         <div>
           <strong>{head.phase === "signed" ? "Signed by you both" : capital(head.status)}</strong>
+          {head.replacedBy && <Replaced by={head.replacedBy} />}
           {!head.hasRecord && <Problem text={head.failure ?? ""} />}
         </div>
         {head.hasRecord && (
