@@ -14,13 +14,18 @@ const SHARE_FOR_CAPITULATION = 0.7;
 /** Why an item that was just handed over should go to the two people instead, if it should. */
 export function stuckBy(item: Item, mover: Side): "deadlock" | "looping" | null {
   // A ruling resets every count. Closing the item ends an argument, so only the reopenings add up across it.
-  const sinceRuling = fromLast(argument(item), (step) => step.ruled).filter((step) => step.op !== "escalate");
+  const sinceRuling = fromLast(argument(item), (step) => step.ruled).filter(isArguing);
   const reopenings = sinceRuling.slice(1).filter((step) => step.closes);
   const steps = fromLast(sinceRuling, (step) => step.closes);
   const replies = steps.slice(1);
   if (SIDES.every((side) => heldGround(replies, side))) return "deadlock";
   const tooOften = replies.length >= HANDOVERS_FOR_LOOPING || reopenings.length >= REOPENINGS_FOR_LOOPING;
   return tooOften || wentBack(steps, mover) ? "looping" : null;
+}
+
+/** Asking one's own person is not, nor is a question by hand or the hand-back that answers it. */
+function isArguing(step: Step, index: number, steps: Step[]): boolean {
+  return step.op !== "escalate" && !step.asks && !(step.holds && steps[index - 1]?.asks);
 }
 
 function fromLast(steps: Step[], isStart: (step: Step) => boolean | undefined): Step[] {
@@ -87,7 +92,7 @@ function personChose(steps: Step[], side: Side): boolean {
   return steps
     .filter((step) => step.by === side)
     .slice(-2)
-    .some((step) => step.op === "escalate" || (step.ruled && step.op !== "hold"));
+    .some((step) => step.op === "escalate" || step.asks || (step.ruled && step.op !== "hold"));
 }
 
 /** One side's withdrawn terms whose first wordings make up an agreed term. One word more could undo them all. */

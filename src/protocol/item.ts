@@ -54,6 +54,8 @@ export interface Step {
   note?: string;
   /** Its author held their ground. */
   holds?: boolean;
+  /** A person who moves by hand sent the item back only to ask about it. */
+  asks?: boolean;
   /** A person made it, by ruling on a stuck item. */
   ruled?: boolean;
   /** It resolved the item: as agreed, parked, fixed or the like. */

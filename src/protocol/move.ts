@@ -39,6 +39,7 @@ export function applyMove(before: State, by: Side, move: Move, time: string): St
   if (!has("walk_away")) reasons.push(...leftWaiting(draft, move));
   if (reasons.length > 0) throw new Refusal(...reasons);
   closeConsults(draft, move.seen);
+  if (move.agent.kind === "none") markQuestions(draft, move.ops);
 
   const walk = move.ops.find(({ op }) => op === "walk_away");
   if (walk) {
@@ -52,6 +53,15 @@ export function applyMove(before: State, by: Side, move: Move, time: string): St
   if (folded) state = { ...state, flags: [...state.flags, folded] };
   if (has("ready")) state = markReady(state, by, before.revisedAt > move.seen);
   return { ...state, turn: firstWithWork(state, other(by)) };
+}
+
+/** An item must be dealt with, so Ask puts a question and then hands the item back. */
+function markQuestions(draft: Draft, ops: Op[]): void {
+  for (const [index, { id }] of ops.entries()) {
+    const item = ops[index - 1]?.op === "ask" && typeof id === "string" ? findItem(draft, id) : undefined;
+    const step = item?.steps.at(-1);
+    if (item && step?.holds) draft.replace({ ...item, steps: item.steps.with(-1, { ...step, asks: true }) });
+  }
 }
 
 export function applyPass(before: State, by: Side, seen: number): State {

@@ -51,7 +51,7 @@ export function announcePeer(home: Home, id: string, peer: Peer): void {
       home,
       id,
       "stranger",
-      `This is a stranger: you know a ${name}, but with another key. It may be them on a new machine, or someone else using their name.`,
+      `This is a stranger: you know someone called ${name}, but with another key. It may be them on a new machine, or someone else using their name.`,
     );
   }
 }

@@ -50,6 +50,20 @@ test("decide: Accept, Change, Ask and Sign", async () => {
   expect(record).toMatch(/^# Signed: The trip\n.*### Date \(i-1\)\n\n> We leave on Tuesday\.\n\n### Car/s);
 });
 
+test("asking about terms, again and again, and then accepting them raises no flag", async () => {
+  const { ana, ben } = await bothByHand();
+  const titles = ["Date", "Car", "Hotel"];
+  await answers(ana, "The trip", ...titles.flatMap((title) => ["add-a-term", title, `${title} as planned.`]), "send");
+  for (const question of ["Why?", "Are you sure?"]) {
+    await answers(ben, ...titles.flatMap(() => ["ask", question]), "send");
+    await answers(ana, ...titles.flatMap(() => ["answer", "Because."]));
+    await answers(ana, ...titles.flatMap(() => ["Stand by it", "See my answer."]), "send");
+  }
+  await answers(ben, "accept", "accept", "accept", "send");
+  await signed({ ana, ben });
+  expect(ana.running.all("flag")).toEqual([]);
+});
+
 test.for(["learner", "teacher"])("teach, with the %s starting", async (role) => {
   const both = await bothByHand("--mode", "teach", "--as", role);
   const [learner, teacher] = role === "learner" ? [both.ana, both.ben] : [both.ben, both.ana];

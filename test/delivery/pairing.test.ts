@@ -158,7 +158,7 @@ test("a known name with a new key is a stranger, who gets the words and none of 
   const { ana } = await signedTalk({ verified: true });
   await ana.run("trust", "Ben", "3");
   const both = await talk({ ana, verified: true });
-  expect((await told(ana, "stranger")).text).toContain("you know a Ben, but with another key");
+  expect((await told(ana, "stranger")).text).toContain("you know someone called Ben, but with another key");
   await finish(both);
   expect((await listed(ana, "contacts")).map(({ tier }) => tier)).toEqual([3, 2]);
   await fails(ana.begin("start", "--with", "Ben", ...HERE), 2, "2 contacts are called");
