@@ -78,7 +78,7 @@ export function benchMcp(): Promise<void> {
       ["decision, for the model", "decision", "model", signed],
       ["decision, every page in forms", "decision", "here", signed],
       ["answer, every page of the terms", "answer", "-", live],
-      ["say, stored", "say", "both", (at) => ({ ...live(at), words: "Hello." })],
+      ["say, stored", "say", "both", (at) => ({ words: `${at.live} Hello.` })],
       ["start, to its form", "start", "-", () => brief],
       ["join, to its form", "join", "-", () => ({ ...brief, invite: "8-option-dragon" })],
       ["resume, to its form", "resume", "-", live],
