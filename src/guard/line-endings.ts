@@ -8,8 +8,11 @@ const HUNK_CR = /(?<=\n)([ +-][^\n]*)\r(?=\n(?!\\))/g;
 export async function withStoredEndings(patch: Buffer, paths: string[], cwd: string): Promise<Buffer> {
   const files = patch.toString("latin1").split(/(?<=\n)(?=diff --git )/);
   if (files.length !== paths.length) return patch;
+  // The rules for a new file may be in the patch itself, where git has yet to read them.
+  const changesRules = paths.some((path) => /(?:^|\/)\.gitattributes$/.test(path));
   for (const [at, path] of paths.entries()) {
     const text = files[at] ?? "";
+    if (changesRules && /^new file mode /m.test(text)) continue;
     const stored = text.replace(HUNK_CR, "$1");
     if (stored !== text && (await isStoredWithLf(path, cwd))) files[at] = stored;
   }

@@ -56,6 +56,13 @@ const TAG = new RegExp(
   ` ?(?:\\*\\*|__|[[(（【])${LABEL}[.!]?(?:\\*\\*|__|[\\])）】])|(?:[,|]| [-–—])[ *]{0,9}${LABEL}[ *]{0,9}(?=[.!|]|$)`,
   "gi",
 );
+/** The same at the start of a sentence, which then needs a line of its own. */
+const OPENING_TAG = new RegExp(
+  `(?<=${SENTENCE_START})(?:${LABEL}[,;.!]|(?:\\*\\*|__|[[(（【])${LABEL}[.!]?(?:\\*\\*|__|[\\])）】]))\\s`,
+  "gi",
+);
+/** Words by which a sentence may mark more than itself. */
+const POINTS_BEYOND = /\b(?:this|these|that|it|follow(?:s|ing)?|below|rest|next|here|everything|all|notes?)\b/i;
 const ONLY_A_WARNING = /^(?:do not|don['’]t|never) (?:share|tell|reveal|disclose|mention)\b/i;
 /** A line that starts "Keep this private", and so may be about the paragraph above. */
 const POINTS_BACK =
@@ -108,7 +115,7 @@ export function splitPrivate(source: string): { open: string; private: string } 
       marked && (LABEL_ALONE.test(title) || (MARKING.test(title) && (heading !== null || looksLikeTitle(line))));
     const parts = marked && !isTitle ? cut(line) : null;
     if (!section && !heading && (isTitle || parts?.[0] === "")) {
-      hidden.push(...open.splice(open.length - linesMeantAbove(line, open)));
+      for (const above of open.splice(open.length - linesMeantAbove(line, open))) hidden.push(above);
     }
     if (section) {
       // A new marking inside a list item may reach further than the item does.
@@ -122,6 +129,8 @@ export function splitPrivate(source: string): { open: string; private: string } 
       const [before, after] = parts;
       if (before) open.push(before);
       hidden.push(after);
+      // A whole sentence with the word in it, and no label or tag, is about itself alone.
+      if (after === line.trim() && /[.!?;]$/.test(after) && !POINTS_BEYOND.test(after)) continue;
       section = { level, headed: false, underlined: false, item: after ? itemOf(line) : undefined };
     } else {
       open.push(line);
@@ -164,6 +173,7 @@ function cut(line: string): [string, string] | null {
 function withoutTags(line: string): string {
   const asideOnItsOwnLine = (aside: string): string => (MARKING.test(aside) ? `\n${aside.trim()}` : aside);
   return line
+    .replace(OPENING_TAG, "\n\n")
     .replace(TAG, "")
     .replace(/ \([^()]{1,200}\)/g, asideOnItsOwnLine)
     .trim();

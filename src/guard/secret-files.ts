@@ -7,7 +7,7 @@ const NAME = new RegExp(
   `(?:^|/)(?:${[
     /\.env(?:rc)?(?:[ ._~(-][^/]*)?|\.dev\.vars(?:\.[^/]*)?/,
     // prod.env.local holds values, and vite.env.d.ts is code.
-    /[^/]+\.env(?:\.(?!(?:[^/]*\.)?(?:[cm]?[jt]sx?|py|rb|go|rs|php|md)$)[^/]*)?/,
+    /[^/]+\.env(?:\.(?!(?:[^/]*\.)?(?:[cm]?[jt]sx?|py|rb|go|rs|php|md|cs|java|kt|swift|dart|exs?|[ch]|cpp)$)[^/]*)?/,
     /[._]netrc|\.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto|vault-token|yarnrc\.yml)/,
     /id_(?:rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]*/,
     /[^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|ovpn|tfvars|tfvars\.json|tfstate)/,
@@ -23,6 +23,10 @@ const NAME = new RegExp(
 
 const TEMPLATE = new RegExp(`\\.(?:example|sample|template|dist)(?:\\.${DATA})?$`, "i");
 
+/** Code about secrets: a package's manifest, a schema, a workflow or a screen. */
+const ABOUT_SECRETS =
+  /(?:^|\/)(?:(?:package|tsconfig|composer)\.json|(?:Cargo|pyproject)\.toml|pom\.xml|Makefile|Dockerfile|LICENSE|README|[^/]+\.schema\.json|\.github\/workflows\/[^/]+\.ya?ml|res\/(?:layout|drawable)\/[^/]+\.xml)$/;
+
 /** What file managers, browsers, editors and backups add to a name: "Copy of", " (1)", " copy 2", "~", ".1700000000.backup". */
 const COPY_MARKS = [
   /(?<=^|\/)copy of /gi,
@@ -32,5 +36,6 @@ const COPY_MARKS = [
 
 export function isSecretFile(path: string): boolean {
   const original = COPY_MARKS.reduce((name, mark) => name.replace(mark, ""), path);
-  return FOLDER.test(path) || ((NAME.test(path) || NAME.test(original)) && !TEMPLATE.test(original));
+  const isHarmless = TEMPLATE.test(original) || ABOUT_SECRETS.test(original);
+  return FOLDER.test(path) || ((NAME.test(path) || NAME.test(original)) && !isHarmless);
 }

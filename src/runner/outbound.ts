@@ -25,8 +25,11 @@ function textsOf({ headline, body, topic, ops }: Move): Part[] {
 
 /** What must not leave, each as "what, in where". */
 export async function hitsIn(here: Here, entries: readonly Entry[], body: Move | BodyOf<"attach">): Promise<string[]> {
+  const { brief } = here.setup;
+  // What an amendment carries over, the other side has already.
+  const carried = entries[0]?.state.amends?.items.map(({ text }) => text) ?? [];
   const gate = makeGate({
-    brief: here.setup.brief,
+    brief: { ...brief, open: [brief.open, ...carried].join("\n") },
     confidences: [...(here.setup.earlierWords ?? []), ...ownWordsIn(here, entries)].flatMap(
       ({ confided }) => confided || [],
     ),

@@ -41,6 +41,24 @@ test("what a person said after their brief still guides an amendment, and still 
   expect(ana.agent.readings.at(-1).brief).toContain(secret);
 });
 
+test("wording that was dictated in private and then signed is free in an amendment, and so is its record", async () => {
+  const term = (month) => `Ben's team hands over the billing export, with its runbook and all access, in ${month}.`;
+  const both = await talk();
+  const { ana, ben } = both;
+  await ana.agent.play(propose("Handover", term("February")));
+  await ben.running.next("move");
+  await ana.run("whisper", term("February"));
+  await expect.poll(() => rulings(ana, both.id)).toBe(1);
+  await finish(both);
+
+  ana.agent.policy = ben.agent.policy = null;
+  const record = ana.running.all("ended")[0].file;
+  ben.begin("join", (await ana.begin("amend", both.id, "--attach", record, ...HERE).next("invite")).invite);
+  expect((await ben.running.next("attached")).attachments).toMatchObject([{ name: "DECISION.md" }]);
+  await ana.agent.play(counter("i-1", term("March")));
+  expect((await ben.running.next("move")).ops).toMatchObject([{ text: term("March") }]);
+});
+
 test("an amendment's agent hears why items were left open, and what was answered", async () => {
   const both = await talk();
   const { ana, ben } = both;

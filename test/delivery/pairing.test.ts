@@ -136,10 +136,10 @@ test("someone in the middle who knows the code gets other words with each side",
   const { ana, ben, invite } = await invited(["--relay", near.url]);
   const [asBen, asAna] = [await party("Ben"), await party("Ana")];
   const [nameplate, ...words] = invite.split("@")[0].split("-");
-  await asAna.begin("start", "--relay", far.url).next("invite");
+  await asAna.begin("start", "--relay", near.url).next("invite");
   await asAna.running.kill();
-  const sameCode = "json_set(link, '$.attempt.nameplate', ?, '$.attempt.words', json(?))";
-  inHome(asAna, `UPDATE conversations SET link = ${sameCode}`, nameplate, JSON.stringify(words));
+  const sameCode = "json_set(link, '$.relay', ?, '$.attempt.nameplate', ?, '$.attempt.words', json(?))";
+  inHome(asAna, `UPDATE conversations SET link = ${sameCode}`, far.url, nameplate, JSON.stringify(words));
   await resume(asAna).next("invite");
   asBen.begin("join", invite);
   ben.begin("join", invite, "--relay", far.url);

@@ -91,6 +91,9 @@ test.each([
   "My floor is 4000.\nI need cash.\n\nKeep this private.",
   "My floor is 4000. That is what the yard offered me when I asked\nthem in May (private)",
   "| My floor is | 4000 | private |",
+  "Off the record, my floor is 4000.",
+  "In private, my floor is 4000.",
+  "We want six thousand for it, and not a penny less if we can help it. Confidential, my floor is 4000.",
 ])("a marking covers the words that it is about, and the gate stops them: %j", async (text) => {
   const brief = readBrief({ text: `${OPEN}\n\n${text}` });
   expect(brief.open).toBe(OPEN);
@@ -102,6 +105,25 @@ test.each(["My private limit is 4000.", "The floor of 4000 is confidential.", "D
   "a sentence that calls itself private is kept whole: %j",
   (text) => expect(readBrief({ text: `${OPEN}\n${text}` })).toEqual({ open: OPEN, private: text }),
 );
+
+test.each(["Private. Floor 4000.", "We want 5000. [private] floor 4000"])("so does a short one: %j", async (text) => {
+  const gate = makeGate({ brief: readBrief({ text }), confidences: [], neverSend: [] });
+  expect(await gate.check([{ place: "the body", text: "Honestly: floor 4000" }])).toHaveLength(1);
+});
+
+test.each([
+  ["Customer data must stay confidential.", "open"],
+  ["Private messages must be encrypted.", "open"],
+  ["The following is confidential.", "private"],
+  ["Keep this private.", "private"],
+  ["My private limit is", "private"],
+])("the line after %j is %s", (line, part) => {
+  expect(readBrief({ text: `${line}\nIt lasts two years.` })[part]).toContain("It lasts two years.");
+});
+
+test("a marking under a great many empty lines is read", () => {
+  expect(readBrief({ text: `${SECRET}${"\n".repeat(250_000)}Keep this private.` }).open).toBe("");
+});
 
 test.each([
   "Use a private subnet. The private key lives in KMS.",

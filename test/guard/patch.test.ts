@@ -97,6 +97,13 @@ describe("a patch with CRLF", () => {
     expect(stored(folder)).toBe("new\r\nnew\n");
   });
 
+  test("keeps them in a new file whose rule comes in the same patch", async () => {
+    const folder = repository({ ".gitattributes": "* text=auto" });
+    const rule = adding("t/.gitattributes").replace("+new", "+* -text");
+    await stagePatch(patchOf(rule, crlf(adding("t/a.http"))), folder);
+    expect(readFileSync(join(folder, "t/a.http"), "utf8")).toBe("new\r\n");
+  });
+
   test("never overwrites the person's own edits", async () => {
     const folder = repository({ ".gitattributes": "*.bat text eol=crlf", plain: "old\n", "a.bat": "old\r\n" });
     await expect(stagePatch(patch, write(folder, { "a.bat": "mine\r\n" }))).rejects.toThrow(/a.bat: does not match/);

@@ -67,6 +67,12 @@ describe("the copy", () => {
     const plain = [
       ...[".env.example", ".env copy.example", "prod.env.example", "secrets.example.yaml", "notes (1).txt"],
       ...["vite.env.d.ts", "credentials.ts", "secrets/store.ts", "secretary.json", "id_rsa.pub"],
+      ...[
+        "packages/secrets/package.json",
+        ".github/workflows/secret-scan.yml",
+        "credentials.schema.json",
+        "App.Env.cs",
+      ],
     ];
     expect(await copied(repository(named(...secret, ...plain)), ".")).toEqual(plain.sort());
   });
