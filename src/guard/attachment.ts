@@ -47,14 +47,15 @@ function secretEndOf(path: string): string | undefined {
 /** A file's path in its repository, which tells it from its namesakes, or else its own name. */
 function nameOfFile(file: string): string {
   const path = join(resolvedOrSame(dirname(file)), basename(file));
+  const target = resolvedOrSame(file);
   // A record is the one file in seshi's own folder that is made to be shown.
-  if (/\/conversations\/[\da-f]+\/DECISION\.md$/.test(resolvedOrSame(file))) return "DECISION.md";
+  if (/\/conversations\/[\da-f]+\/DECISION\.md$/.test(target)) return "DECISION.md";
   const root = repositoryOf(dirname(path));
   // A repository that holds the home folder would give away the way to it, and how it is laid out.
   const holdsHome = root !== null && isWithin(root, resolvedOrSame(homedir()));
   const name = nameOf(root && !holdsHome ? relative(root, path) : basename(path));
   // Only the name travels, so it must tell the gate of a secret folder, or of a secret file behind a link.
-  const secret = secretEndOf(resolvedOrSame(file)) ?? secretEndOf(file);
+  const secret = secretEndOf(target) ?? secretEndOf(file);
   return secret && !isSecretFile(name) ? nameOf(secret) : name;
 }
 

@@ -51,16 +51,11 @@ const LOOSE_MARK = new RegExp(
   ].join("|"),
   "i",
 );
+const ENCLOSED_LABEL = `(?:\\*\\*|__|[[(（【])${LABEL}[.!]?(?:\\*\\*|__|[\\])）】])`;
 /** A marking that says nothing else. The gate matches a short line whole, so this must not stay in it. */
-const TAG = new RegExp(
-  ` ?(?:\\*\\*|__|[[(（【])${LABEL}[.!]?(?:\\*\\*|__|[\\])）】])|(?:[,|]| [-–—])[ *]{0,9}${LABEL}[ *]{0,9}(?=[.!|]|$)`,
-  "gi",
-);
+const TAG = new RegExp(` ?${ENCLOSED_LABEL}|(?:[,|]| [-–—])[ *]{0,9}${LABEL}[ *]{0,9}(?=[.!|]|$)`, "gi");
 /** The same at the start of a sentence, which then needs a line of its own. */
-const OPENING_TAG = new RegExp(
-  `(?<=${SENTENCE_START})(?:${LABEL}[,;.!]|(?:\\*\\*|__|[[(（【])${LABEL}[.!]?(?:\\*\\*|__|[\\])）】]))\\s`,
-  "gi",
-);
+const OPENING_TAG = new RegExp(`(?<=${SENTENCE_START})(?:${LABEL}[,;.!]|${ENCLOSED_LABEL})\\s`, "gi");
 /** Words by which a sentence may mark more than itself. */
 const POINTS_BEYOND = /\b(?:this|these|that|it|follow(?:s|ing)?|below|rest|next|here|everything|all|notes?)\b/i;
 const ONLY_A_WARNING = /^(?:do not|don['’]t|never) (?:share|tell|reveal|disclose|mention)\b/i;

@@ -174,6 +174,11 @@ export function getConversation(home: Home, id: string): Conversation {
   return home.parse(conversation, row.json);
 }
 
+/** The conversation that has replaced a deal, if this home holds the deal and has seen it replaced. */
+export function replacementOf(home: Home, deal: string | undefined): string | undefined {
+  return deal && conversationExists(home, deal) ? getConversation(home, deal).summary.replacedBy : undefined;
+}
+
 export function setupOf(home: Home, id: string): Setup {
   return home.parse(setup, home.all("SELECT setup FROM setups WHERE conversation = ?", id)[0]?.setup);
 }

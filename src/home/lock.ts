@@ -1,9 +1,18 @@
 // One runner per conversation. The lock is an open SQLite transaction, so it dies with its process.
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { Failure } from "../errors.ts";
 import { isBusy } from "../sqlite.ts";
-import type { Listing } from "./conversations.ts";
+import { type Listing, shortId } from "./conversations.ts";
 import type { Home } from "./home.ts";
+
+export class AlreadyRunning extends Failure {
+  constructor(id: string) {
+    super(
+      `Conversation ${shortId(id)} is already running in another process, and was left alone. Follow it with seshi watch ${shortId(id)}.`,
+    );
+  }
+}
 
 /** A handle that is collected lets go of its lock. */
 const held = new Set<DatabaseSync>();

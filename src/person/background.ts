@@ -4,9 +4,8 @@ import { Failure } from "../errors.ts";
 import { openAsks } from "../home/asks.ts";
 import { getConversation, listConversations, shortId } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
-import { isRunning } from "../home/lock.ts";
+import { AlreadyRunning, isRunning } from "../home/lock.ts";
 import { newsAfter } from "../home/news.ts";
-import { AlreadyRunning } from "../runner/runner.ts";
 import { until } from "./follow.ts";
 import { isCurrent } from "./status.ts";
 

@@ -11,6 +11,7 @@ import {
   getConversation,
   type Link,
   type Peer,
+  replacementOf,
   saveSetup,
   setupOf,
   shortId,
@@ -18,7 +19,7 @@ import {
 } from "../home/conversations.ts";
 import { hasEvents, loadLog, outboxOf, unsentBody } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
-import { isRunning } from "../home/lock.ts";
+import { AlreadyRunning, isRunning } from "../home/lock.ts";
 import { beginMove } from "../home/moving.ts";
 import { configuredRelay } from "../home/settings.ts";
 import { relayUrl } from "../link/address.ts";
@@ -28,7 +29,6 @@ import { DEFAULT_BUDGET, LIMITS } from "../protocol/limits.ts";
 import { findMode, MODES } from "../protocol/modes/index.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import { parseListen } from "../relay/listen.ts";
-import { AlreadyRunning } from "../runner/runner.ts";
 import { attach, whisper } from "./input.ts";
 import { type Prepared, prepare, type Tell, type Wishes } from "./wishes.ts";
 
@@ -115,7 +115,7 @@ export async function amend(home: Home, oldId: string, wishes: Wishes, tell: Tel
     throw new BadInput(`Conversation ${shortId(oldId)} never began, so it has nothing to amend. Use seshi start.`);
   // An amendment that ended unsigned stands on the deal before it.
   const deal = summary.outcome === "signed" ? oldId : old.amends?.supersedes?.conversation;
-  const replacedBy = deal && conversationExists(home, deal) && getConversation(home, deal).summary.replacedBy;
+  const replacedBy = replacementOf(home, deal);
   if (replacedBy && conversationExists(home, replacedBy))
     throw new BadInput(
       `The terms of ${shortId(oldId)} have been replaced since. Amend the ones that replaced them: seshi amend ${shortId(replacedBy)}`,

@@ -1,8 +1,8 @@
 import { getConversation } from "../home/conversations.ts";
 import type { Home } from "../home/home.ts";
-import { isRunning } from "../home/lock.ts";
+import { AlreadyRunning, isRunning } from "../home/lock.ts";
 import type { Channel } from "../protocol/events.ts";
-import { AlreadyRunning, run } from "../runner/runner.ts";
+import { run } from "../runner/runner.ts";
 import { TIMING } from "../runner/timing.ts";
 import { until } from "./follow.ts";
 import { requestEnd } from "./input.ts";

@@ -1,41 +1,33 @@
 // The first event, held against what this side already knows.
 import { Failure } from "../errors.ts";
-import { conversationExists, getConversation, type Peer, saveSetup, setupOf, shortId } from "../home/conversations.ts";
+import { getConversation, type Peer, replacementOf, saveSetup, setupOf, shortId } from "../home/conversations.ts";
 import { loadLog } from "../home/events.ts";
+import { copyOf, dealReplacedBy } from "../home/lineage.ts";
 import { notice } from "../home/news.ts";
 import { amendmentOf, changesFromOld } from "../protocol/amendment.ts";
 import { versionsOf } from "../protocol/attached.ts";
 import { canonical } from "../protocol/log.ts";
 import { other, type Side } from "../protocol/sides.ts";
 import type { State } from "../protocol/state.ts";
-import { termsOf } from "../protocol/terms.ts";
 import type { Here } from "./here.ts";
 import { ownWordsIn } from "./private.ts";
 
-/** This side's copy of an earlier conversation, if it holds one. */
-function copyOf({ home }: Here, cited: { conversation: string } | null): State | null {
-  return cited && conversationExists(home, cited.conversation) ? loadLog(home, cited.conversation).state : null;
-}
-
 /** The conversation that this one amends, as it ended, and which side this person was. */
 export function amended(here: Here, state: State): { state: State; me: Side } | null {
-  const old = copyOf(here, state.amends);
+  const old = copyOf(here.home, state.amends);
   return old && { state: old, me: getConversation(here.home, old.conversation).side };
 }
 
 /** This side's copy of the signed deal that an amendment would replace, if it is between the same two people. */
 export function standingDeal(here: Here, state: State): State | null {
-  const cited = state.amends?.supersedes ?? null;
-  const deal = copyOf(here, cited);
+  const deal = dealReplacedBy(here.home, state);
   const keysOf = ({ parties }: State): string => String([parties.starter.key, parties.joiner.key].sort());
-  return deal && termsOf(deal).hash === cited?.terms && keysOf(deal) === keysOf(state) ? deal : null;
+  return deal && keysOf(deal) === keysOf(state) ? deal : null;
 }
 
 /** Another amendment of the same deal, which has been signed first. */
 export function rivalOf(here: Here, state: State): string | undefined {
-  const { home } = here;
-  const deal = state.amends?.supersedes?.conversation;
-  const first = deal && conversationExists(home, deal) ? getConversation(home, deal).summary.replacedBy : undefined;
+  const first = replacementOf(here.home, state.amends?.supersedes?.conversation);
   return first !== state.conversation ? first : undefined;
 }
 
@@ -61,7 +53,7 @@ export function checkOpening(here: Here, peer: Peer, state: State): void {
   }
   if (!amends || side === "starter") return;
   const oldId = shortId(amends.conversation);
-  const old = copyOf(here, state.amends);
+  const old = copyOf(home, state.amends);
   const amender = old && other(getConversation(home, amends.conversation).side);
   const isTheirs = amender && old.parties[amender].key === peer.key;
   const sameRoles = isTheirs && old.mode === state.mode && old.parties[amender].role === parties.starter.role;

@@ -1,9 +1,9 @@
 // Drives one side of one conversation, from wherever it was left: host, pair, confirm the words, converse.
 import { Failure, messageOf } from "../errors.ts";
-import { getConversation, setupOf, shortId, update } from "../home/conversations.ts";
+import { getConversation, setupOf, update } from "../home/conversations.ts";
 import { hasEvents } from "../home/events.ts";
 import type { Home } from "../home/home.ts";
-import { takeLock } from "../home/lock.ts";
+import { AlreadyRunning, takeLock } from "../home/lock.ts";
 import { undoMove } from "../home/moving.ts";
 import { identityOf } from "../home/settings.ts";
 import type { Outcome } from "../protocol/state.ts";
@@ -16,14 +16,6 @@ import { Abandoned, confirmWords, wantsToEnd } from "./safety-words.ts";
 
 /** `stopped` leaves it resumable. `abandoned` was ended before it began. */
 export type Result = Outcome | "abandoned" | "stopped";
-
-export class AlreadyRunning extends Failure {
-  constructor(id: string) {
-    super(
-      `Conversation ${shortId(id)} is already running in another process, and was left alone. Follow it with seshi watch ${shortId(id)}.`,
-    );
-  }
-}
 
 export async function run(home: Home, id: string, options: Pick<Here, "signal" | "agent">): Promise<Result> {
   const {

@@ -68,11 +68,12 @@ export class Turns {
   dropStaleHold(): boolean {
     const { home, id, side } = this.#here;
     const held = this.#desk.find(`${turnOf(this.#state, side)}held`);
+    if (!held) return false;
     try {
-      if (held) fold(this.#state, side, refereed.parse(held.payload).body, "");
+      fold(this.#state, side, refereed.parse(held.payload).body, "");
       return false;
     } catch (error) {
-      if (!held || !(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal)) throw error;
       this.#desk.close(held.cause);
       this.#countMove();
       notice(home, id, "late", "The held move was not sent, since something came after it. Your agent moves again.");

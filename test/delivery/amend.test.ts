@@ -3,15 +3,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../support/command.ts";
-import { eventsOf, inHome } from "../support/disk.ts";
-import { finish, listed, midway, resume, told } from "../support/midway.ts";
+import { inHome } from "../support/disk.ts";
+import { fails, finish, listed, midway, resume, signWithBenGone, told } from "../support/midway.ts";
 import { proxy } from "../support/proxy.ts";
 import { serve } from "../support/relay.ts";
 import { accept, agreeable, counter, ending, party, propose, signedTalk, talk } from "../support/talk.ts";
 
 const HERE = ["--listen", "127.0.0.1:0"];
-const fails = async (running, code, text) =>
-  expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
 
 async function termsOf(me, id) {
   const folder = join(scratch(), "export");
@@ -159,11 +157,7 @@ test("a side that never fetched the old ending is told that it cannot check, and
   const { url } = await serve();
   const both = await talk({ start: ["--relay", url], join: ["Ben wants summer."] });
   const { ana, ben, id } = both;
-  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
-  await ben.answer("sign", "sign");
-  await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
-  await ben.running.kill();
-  await ana.answer("sign", "sign");
+  await signWithBenGone(both);
   await ana.running.exited;
   await amend(ana, ben, id);
   await told(ben, "unchecked");

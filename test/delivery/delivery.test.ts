@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../support/command.ts";
 import { eventsOf, filesHolding, inHome } from "../support/disk.ts";
-import { finish, listed, midway, resume, told } from "../support/midway.ts";
+import { finish, listed, midway, resume, signWithBenGone, told } from "../support/midway.ts";
 import { proxy } from "../support/proxy.ts";
 import { serve } from "../support/relay.ts";
 import { agreeable, counter, ending, party, signBoth, talk } from "../support/talk.ts";
@@ -202,11 +202,7 @@ test.for(["stays up for", "is resumed for"])(
     const stays = how === "stays up for";
     const both = await talk({ env: stays ? {} : { SESHI_LINGER_SECONDS: "0.2" } });
     const { ana, ben, id } = both;
-    await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
-    await ben.answer("sign", "sign");
-    await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
-    await ben.running.kill();
-    await ana.answer("sign", "sign");
+    await signWithBenGone(both);
     if (!stays) {
       expect((await ana.running.exited).code).toBe(0);
       await told(ana, "undelivered");

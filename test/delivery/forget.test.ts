@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { filesHolding, inHome } from "../support/disk.ts";
-import { finish, listed, midway } from "../support/midway.ts";
+import { fails, finish, listed, midway } from "../support/midway.ts";
 import { party, signedTalk } from "../support/talk.ts";
 
-const fails = async (running, text) =>
-  expect(await running.exited).toMatchObject({ code: 2, stderr: expect.stringContaining(text) });
 const traces = (me, needle) => [me.home, me.env.TMPDIR].flatMap((folder) => filesHolding(folder, needle));
 
 test("a forgotten conversation is in no file, even while another keeps the database open", async () => {
@@ -22,7 +20,7 @@ test("a forgotten conversation is in no file, even while another keeps the datab
     await ana.run("whisper", id, `WHISPER-manatee ${"and more ".repeat(round * 40)}`);
     await ana.run("say", other.id, "Still here.");
   }
-  await fails(ana.launch("forget", id, "--yes"), "is running, so it was kept");
+  await fails(ana.launch("forget", id, "--yes"), 2, "is running, so it was kept");
   await finish(both);
   const [{ token }] = inHome(ana, "SELECT link ->> 'token' AS token FROM conversations WHERE id = ?", id);
   const needles = ["BRIEF-walrus", "SECRET-narwhal", "SAID-dugong", "WHISPER-manatee", token, id];
@@ -59,8 +57,8 @@ test("a live conversation is forgotten only with --yes, and the copy of what it 
   await ben.agent.turn();
   await ben.running.kill();
   expect(traces(ben, "SHARED-beluga")).toHaveLength(1);
-  await fails(ben.launch("forget", id), "It has not ended");
-  await fails(ben.launch("forget", "Ana"), "You have a live conversation with Ana");
+  await fails(ben.launch("forget", id), 2, "It has not ended");
+  await fails(ben.launch("forget", "Ana"), 2, "You have a live conversation with Ana");
   expect((await ben.run("forget", id, "--yes")).code).toBe(0);
   expect([traces(ben, "SHARED-beluga"), await listed(ben, "convos")]).toEqual([[], []]);
 });
@@ -73,9 +71,9 @@ test("a forgotten contact leaves no pair secret, and the record stays until it i
   );
   expect(traces(ana, secret)).toEqual([]);
   expect((await ana.run("decision")).stdout).toBe(record);
-  await fails(ana.begin("amend", id), "is not among your contacts");
+  await fails(ana.begin("amend", id), 2, "is not among your contacts");
   const { invite } = await ben.begin("start", "--with", "Ana", "--listen", "127.0.0.1:0").next("invite");
-  await fails(ana.begin("join", invite), "not from any of your contacts");
+  await fails(ana.begin("join", invite), 2, "not from any of your contacts");
 
   await ana.run("forget", id);
   expect([traces(ana, "Benedict"), traces(ana, key)]).toEqual([[], []]);

@@ -6,14 +6,11 @@ import { connect, createServer as createTcp } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { eventsOf } from "../support/disk.ts";
-import { detached, finish, midway, resume, told } from "../support/midway.ts";
+import { detached, fails, finish, midway, resume, signWithBenGone, told } from "../support/midway.ts";
 import { freePort } from "../support/ports.ts";
 import { proxy } from "../support/proxy.ts";
 import { serve } from "../support/relay.ts";
-import { agreeable, ending, party, propose, signedTalk, talk } from "../support/talk.ts";
-
-const fails = async (running, code, text) =>
-  expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
+import { ending, party, propose, signedTalk, talk } from "../support/talk.ts";
 
 /** Something that is no relay, on the port in this address. Returns how to stop it. */
 async function loginPage(address) {
@@ -100,12 +97,8 @@ test("a move to a relay with no space is undone, and leaves nothing to wait for"
 
 test("a failed move of a signed conversation leaves its ending to be delivered", async () => {
   const both = await talk({ env: { SESHI_LINGER_SECONDS: "0.2" } });
-  const { ana, ben, id } = both;
-  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
-  await ben.answer("sign", "sign");
-  await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
-  await ben.running.kill();
-  await ana.answer("sign", "sign");
+  const { ana, ben } = both;
+  await signWithBenGone(both);
   await ana.running.exited;
   delete ana.env.SESHI_LINGER_SECONDS;
   await fails(resume(ana, "--relay", `127.0.0.1:${await freePort()}`), 1, "stays where it was");

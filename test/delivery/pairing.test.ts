@@ -2,14 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { inHome } from "../support/disk.ts";
-import { finish, listed, midway, resume, told } from "../support/midway.ts";
+import { fails, finish, listed, midway, resume, told } from "../support/midway.ts";
 import { proxy } from "../support/proxy.ts";
 import { serve } from "../support/relay.ts";
 import { party, signedTalk, talk } from "../support/talk.ts";
 
 const HERE = ["--listen", "127.0.0.1:0"];
-const fails = async (running, code, text) =>
-  expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
 
 async function invited(flags = HERE, env = {}) {
   const [ana, ben] = [await party("Ana", env), await party("Ben")];

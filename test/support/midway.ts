@@ -27,6 +27,18 @@ export async function finish(both) {
   return ending(both, "signed");
 }
 
+/** Ben signs and is killed, and then Ana signs, so only she holds the ending. */
+export async function signWithBenGone({ ana, ben, id }) {
+  await Promise.all([ana.agent.follow(agreeable), ben.agent.follow(agreeable)]);
+  await ben.answer("sign", "sign");
+  await expect.poll(() => eventsOf(ana, id).at(-1).body.type).toBe("sign");
+  await ben.running.kill();
+  await ana.answer("sign", "sign");
+}
+
+export const fails = async (running, code, text) =>
+  expect(await running.exited).toMatchObject({ code, stderr: expect.stringContaining(text) });
+
 /** Unlike `begin`, it adds no flag but --json. */
 export function resume(me, ...args) {
   me.running = me.launch("resume", "--json", ...args);
