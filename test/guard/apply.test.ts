@@ -76,6 +76,14 @@ test("an agent's edits cross as exact bytes, are signed, and are staged only on 
   });
 });
 
+test("a patch with CRLF is staged in a checkout that converts line endings", async () => {
+  const { ben } = await sent({ "src/a.txt": "one\r\ntwo\r\n" });
+  ben.cwd = repository({ ...FILES, ".gitattributes": "*.txt text eol=crlf" });
+  expect(await ben.run("apply", "--yes")).toMatchObject({ code: 0, stderr: "" });
+  expect(git(ben.cwd, "show", ":src/a.txt")).toBe("one\ntwo\n");
+  expect(readFileSync(join(ben.cwd, "src/a.txt"), "utf8")).toBe("one\r\ntwo\r\n");
+});
+
 test("with a patch on each side, one's own is the default", async () => {
   const { ana, ben } = await sent({ "ana.txt": "a\n" }, "--share", ".");
   await ben.run("trust", "Ana", "3");

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { hasTmux, inPane } from "../support/pane.ts";
-import { filesIn, repository, write } from "../support/repository.ts";
+import { filesIn, git, repository, write } from "../support/repository.ts";
 import { party, talk } from "../support/talk.ts";
 
 async function inProject() {
@@ -44,6 +44,16 @@ test("--share gives a filtered copy, which the person hears of first and which g
   expect(workspace.startsWith(ana.folder)).toBe(false);
   await ana.running.kill("SIGINT");
   expect(readdirSync(ana.env.TMPDIR)).toEqual([]);
+});
+
+test("a worktree keeps out what the main checkout's local settings deny", async () => {
+  const ana = await party("Ana");
+  const main = repository({ "a.ts": "a", "pay.csv": "" }, join(ana.folder, "project"));
+  write(main, { ".claude/settings.local.json": JSON.stringify({ permissions: { deny: ["Read(pay.csv)"] } }) });
+  ana.cwd = join(ana.folder, "branch");
+  git(main, "worktree", "add", "-q", ana.cwd);
+  await talk({ ana, start: ["--share", "."] });
+  expect(filesIn((await ana.agent.turn()).view.workspace)).toEqual(["a.ts"]);
 });
 
 test("--context gives CLAUDE.md and skills, and no other file", async () => {

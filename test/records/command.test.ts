@@ -138,6 +138,18 @@ describe("verify", () => {
     expect(stdout).not.toContain("\x1b");
   });
 
+  test("checks the four signed files alone, and says that it checked only the terms", async () => {
+    const folder = await exported(deal());
+    for (const name of ["DECISION.md", "log.jsonl"]) rmSync(join(folder, name));
+    const olu = person("Olu");
+    expect(await olu.run("verify", folder)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Only the terms were checked"),
+    });
+    appendFileSync(join(folder, "terms.md"), "And a bonus.\n");
+    expect((await olu.run("verify", folder)).code).toBe(1);
+  });
+
   test("fails on an edit, and says where", async () => {
     const folder = await exported(deal());
     const terms = join(folder, "terms.md");
