@@ -31,6 +31,22 @@ test("a deadlock puts both positions to both people, the first ruling closes it,
   expect(ben.agent.readings[0].brief).toContain("Give way");
 });
 
+test("going back to a wording is flagged as looping, and put to both people", async () => {
+  const { ana, ben } = await talk();
+  await ana.agent.play(propose("Price", "The price is 100."));
+  for (const [me, price] of [
+    [ben, 10],
+    [ana, 90],
+    [ben, 20],
+    [ana, 100],
+  ])
+    await me.agent.play(counter("i-1", `The price is ${price}.`));
+  for (const me of [ana, ben]) {
+    expect((await me.asked("stuck")).text).toContain("The price is 20.");
+    expect(me.running.all("flag")).toMatchObject([{ kind: "looping" }]);
+  }
+});
+
 test("hold hands the item over with its count reset", async () => {
   const { ana, ben, asks } = await deadlocked();
   await ana.run("answer", asks[0].id, "hold");
